@@ -1,0 +1,1 @@
+"""Hashes, signatures, sealed cards and the proofs about them. Knows no game."""

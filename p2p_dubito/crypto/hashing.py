@@ -1,0 +1,30 @@
+"""The one labelled hash that everything else is built on."""
+
+import hashlib
+from collections.abc import Callable
+from typing import NamedTuple
+
+from p2p_dubito.version import PROTOCOL_VERSION
+
+Entropy = Callable[[int], bytes]
+"""Returns that many unpredictable bytes, like `os.urandom`."""
+
+
+class Context(NamedTuple):
+    """Who speaks, and when. A proof or a commitment holds in one context only."""
+
+    game: bytes
+    epoch: int
+    step: int
+    seat: int
+
+
+def encode_number(number: int) -> bytes:
+    """A counter or an index as it is hashed."""
+    return number.to_bytes(8, "big")
+
+
+def digest(label: str, *parts: bytes) -> bytes:
+    """SHA-256 of the protocol's name and version, the label and the parts, each after its length."""
+    fields = (b"dubito", encode_number(PROTOCOL_VERSION), label.encode(), *parts)
+    return hashlib.sha256(b"".join([encode_number(len(field)) + field for field in fields])).digest()
