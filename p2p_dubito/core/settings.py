@@ -1,0 +1,30 @@
+"""What a table agrees on besides who sits at it."""
+
+from msgspec import Struct
+
+from p2p_dubito.errors import DubitoError
+from p2p_dubito.rules.house import Rules
+
+MAX_TIME_MS = 86_400_000
+MIN_GRACE_MS = 1000
+
+
+class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    rules: Rules = Rules()
+    doubt_ms: int = 3000
+    grace_ms: int = 120_000
+    turn_ms: int = 0  # 0: nobody's client moves for them
+    disclose: bool = True
+    spectators: bool = True
+
+    def __post_init__(self) -> None:
+        for what, value, least in (
+            ("doubt time", self.doubt_ms, 0),
+            ("grace", self.grace_ms, MIN_GRACE_MS),
+            ("turn time", self.turn_ms, 0),
+        ):
+            if not least <= value <= MAX_TIME_MS:
+                raise DubitoError(
+                    f"A {what} of {value / 1000:g} seconds is out of range. "
+                    f"Choose from {least // 1000} to {MAX_TIME_MS // 1000}."
+                )

@@ -1,0 +1,1 @@
+"""Cards, house rules and legal moves. No cryptography."""

@@ -1,0 +1,215 @@
+"""The public position of a game, and every way it can change."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from p2p_dubito.rules import events as ev
+from p2p_dubito.rules.house import MAX_PLAYS, MIN_PLAYERS, Rules
+from p2p_dubito.rules.moves import DiscardSet, IllegalMove, Move
+
+
+class Claim(NamedTuple):
+    seat: int
+    rank: str
+    size: int
+
+
+class Board(Struct, frozen=True, kw_only=True):
+    """What everybody at a real table sees. Each transition returns a new board.
+
+    A turn is `play`, then `accept`; or `play`, `doubt`, `settle` and, unless the game is over or the
+    pile is lost, `collect`. `events` tells what the last transition did.
+    """
+
+    rules: Rules
+    order: tuple[int, ...]
+    counts: tuple[int, ...]  # by seat
+    turn: int  # the claimant keeps the turn until the claim is resolved
+    previous_rank: str | None = None  # of the last resolved play; None leaves the choice free
+    pile: tuple[Claim, ...] = ()
+    claim: Claim | None = None  # the top of the pile, until it is resolved
+    doubter: int | None = None
+    taker: int | None = None
+    plays: int = 0
+    doubts: int = 0
+    places: tuple[int, ...] = ()
+    gone: frozenset[int] = frozenset()
+    outcome: ev.Outcome | None = None
+    events: tuple[ev.Event, ...] = ()
+
+    @staticmethod
+    def deal(rules: Rules, order: Sequence[int]) -> "Board":
+        each, discarded = divmod(len(rules.cards()), len(order))
+        return Board(
+            rules=rules,
+            order=tuple(order),
+            counts=(each,) * len(order),
+            turn=order[0],
+            events=(ev.Dealt(tuple(order), each, discarded),),
+        )
+
+    @property
+    def active(self) -> tuple[int, ...]:
+        """The seats still playing, in turn order."""
+        return tuple(seat for seat in self.order if seat not in self.gone and seat not in self.places)
+
+    @property
+    def winner(self) -> int | None:
+        return self.places[0] if self.places else None
+
+    @property
+    def pile_size(self) -> int:
+        return sum(claim.size for claim in self.pile)
+
+    @property
+    def ranks_allowed(self) -> tuple[str, ...]:
+        """What the next play may claim, if an open claim goes undoubted."""
+        return self.rules.ranks_after(self.claim.rank if self.claim else self.previous_rank)
+
+    @property
+    def next_player(self) -> int | None:
+        """Who plays next if an open claim goes undoubted, or None if the game would be over."""
+        board = self.accept() if self.claim else self
+        return None if board.outcome else board.turn
+
+    def after(self, seat: int) -> list[int]:
+        """The other seats still playing, starting with the nearest after `seat`."""
+        at, active = self.order.index(seat), self.active
+        return [other for other in self.order[at + 1 :] + self.order[:at] if other in active]
+
+    def check(self, seat: int, hand: Iterable[str], move: Move) -> None:
+        """Refuse a move that is illegal for this hand on this board."""
+        if isinstance(move, DiscardSet):
+            self.discard_set(seat, move.rank)
+            if move.rank not in self.rules.complete_sets(hand):
+                raise IllegalMove("no-such-set", rank=move.rank)
+            return
+        self.play(seat, move.rank, len(move.cards))
+        for card in Counter(move.cards) - Counter(hand):
+            raise IllegalMove("not-held", card=card)
+
+    def check_doubt(self, seat: int) -> None:
+        if self.claim is None or self.doubter is not None or self.outcome:
+            raise IllegalMove("too-late")
+        if seat == self.claim.seat:
+            raise IllegalMove("own-play")
+        if seat not in self.active:
+            raise IllegalMove("out-of-game")
+
+    def play(self, seat: int, rank: str, count: int) -> "Board":
+        self._check_turn(seat)
+        if not 1 <= count <= self.rules.set_size:
+            raise IllegalMove("card-count", count=count, most=self.rules.set_size)
+        if rank not in self.ranks_allowed:
+            raise IllegalMove("wrong-rank", rank=rank, allowed=", ".join(self.ranks_allowed))
+        claim = Claim(seat, rank, count)
+        return replace(
+            self,
+            counts=self._counts_with(seat, -count),
+            pile=(*self.pile, claim),
+            claim=claim,
+            plays=self.plays + 1,
+            events=(ev.Played(self.plays + 1, seat, rank, count),),
+        )
+
+    def discard_set(self, seat: int, rank: str) -> "Board":
+        self._check_turn(seat)
+        if self.rules.sets == "keep":
+            raise IllegalMove("no-sets")
+        counts = self._counts_with(seat, -self.rules.set_size)
+        return replace(self, counts=counts, events=(ev.Discarded(seat, rank),))._place(seat)._move_on()
+
+    def accept(self) -> "Board":
+        """Nobody doubted."""
+        assert self.claim is not None
+        seat, rank, _ = self.claim
+        board = replace(
+            self, claim=None, doubter=None, previous_rank=rank, turn=self.after(seat)[0], events=()
+        )
+        return board._place(seat)._move_on()
+
+    def doubt(self, doubters: Collection[int]) -> "Board":
+        """Of several doubts, the one nearest after the claimant counts."""
+        assert self.claim is not None
+        doubter = next(seat for seat in self.after(self.claim.seat) if seat in doubters)
+        return replace(self, doubter=doubter, events=(ev.Doubted(doubter, self.claim.seat),))
+
+    def settle(self, cards: Sequence[str]) -> "Board":
+        """The doubted cards are turned over."""
+        assert self.claim is not None and self.doubter is not None
+        claimant, rank, _ = self.claim
+        truthful = self.rules.is_true(rank, cards)
+        right, taker = (claimant, self.doubter) if truthful else (self.doubter, claimant)
+        opened = ev.Opened(
+            self.doubts + 1, claimant, self.doubter, rank, tuple(cards), truthful, taker, self.pile_size
+        )
+        board = replace(
+            self,
+            claim=None,
+            doubter=None,
+            taker=taker,
+            turn=right,
+            doubts=opened.number,
+            previous_rank=rank if self.rules.after_doubt == "continue" else None,
+            events=(opened,),
+        )
+        return (board._place(claimant) if truthful else board)._move_on()
+
+    def collect(self) -> "Board":
+        """The taker picks up the pile."""
+        assert self.taker is not None
+        return replace(
+            self,
+            counts=self._counts_with(self.taker, self.pile_size),
+            pile=(),
+            taker=None,
+            events=(ev.Took(self.taker, self.pile_size),),
+        )
+
+    def remove(self, seats: Collection[int]) -> "Board":
+        """Seats leave with their cards. A result, once reached, stays."""
+        if self.outcome:
+            return replace(self, events=())
+        board = replace(
+            self,
+            gone=self.gone | frozenset(seats),
+            counts=tuple(0 if seat in seats else count for seat, count in enumerate(self.counts)),
+            pile=tuple(claim for claim in self.pile if claim.seat not in seats),
+            events=(),
+        )
+        if self.claim and self.claim.seat in seats:
+            board = replace(board, claim=None, doubter=None, events=(ev.Cancelled(self.claim.seat),))
+        return board._move_on()
+
+    def _check_turn(self, seat: int) -> None:
+        if seat != self.turn or self.claim or self.taker is not None or self.outcome:
+            raise IllegalMove("out-of-turn")
+
+    def _counts_with(self, seat: int, change: int) -> tuple[int, ...]:
+        return (*self.counts[:seat], self.counts[seat] + change, *self.counts[seat + 1 :])
+
+    def _place(self, seat: int) -> "Board":
+        if self.counts[seat]:
+            return self
+        places = (*self.places, seat)
+        return replace(self, places=places, events=(*self.events, ev.Finished(seat, len(places))))
+
+    def _move_on(self) -> "Board":
+        """End the game if it is over. If not, see that neither pile nor turn goes to a seat that is out."""
+        outcome: ev.Outcome | None = None
+        if len(self.active) < MIN_PLAYERS or (self.places and self.rules.ending == "first"):
+            outcome = "won" if self.places else "abandoned"
+        elif self.plays >= MAX_PLAYS and self.claim is None:
+            outcome = "won" if self.places else "draw"
+        if outcome:
+            return replace(self, outcome=outcome, events=(*self.events, ev.Ended(outcome, self.winner)))
+        board = self
+        if self.taker in self.gone:
+            board = replace(self, pile=(), taker=None, events=(*self.events, ev.PileLost(self.pile_size)))
+        if self.turn not in self.active:
+            board = replace(board, turn=self.after(self.turn)[0])
+        return board

@@ -1,0 +1,93 @@
+"""What happens in a game. Seats are numbers; a `cards` or `hand` of None is hidden from the reader."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Outcome = Literal["won", "draw", "abandoned", "void"]
+
+
+class _Event(Struct, frozen=True, tag=str.lower):
+    pass
+
+
+class Dealt(_Event, frozen=True):
+    order: tuple[int, ...]
+    each: int
+    discarded: int
+    hand: tuple[str, ...] | None = None
+
+
+class Played(_Event, frozen=True):
+    number: int
+    seat: int
+    rank: str
+    count: int
+    cards: tuple[str, ...] | None = None
+
+
+class Doubted(_Event, frozen=True):
+    doubter: int
+    claimant: int
+
+
+class Opened(_Event, frozen=True):
+    """A doubted play is turned over. `pile` is how many cards the taker is due."""
+
+    number: int
+    claimant: int
+    doubter: int
+    rank: str
+    cards: tuple[str, ...]
+    truthful: bool
+    taker: int
+    pile: int
+
+
+class Took(_Event, frozen=True):
+    """The pile reaches its taker, who sees `cards` in the order they were played."""
+
+    seat: int
+    count: int
+    cards: tuple[str, ...] | None = None
+
+
+class Discarded(_Event, frozen=True):
+    """A complete set is shown and leaves the game."""
+
+    seat: int
+    rank: str
+
+
+class Finished(_Event, frozen=True):
+    seat: int
+    place: int
+
+
+class Removed(_Event, frozen=True):
+    """A seat is out, with its cards. `left` tells leaving from falling silent."""
+
+    seat: int
+    left: bool
+
+
+class Cancelled(_Event, frozen=True):
+    """The open play is withdrawn, because its claimant was removed."""
+
+    seat: int
+
+
+class PileLost(_Event, frozen=True):
+    """The pile leaves the game, because its taker was removed."""
+
+    count: int
+
+
+class Ended(_Event, frozen=True):
+    outcome: Outcome
+    winner: int | None
+
+
+Event = (
+    Dealt | Played | Doubted | Opened | Took | Discarded | Finished | Removed | Cancelled | PileLost | Ended
+)

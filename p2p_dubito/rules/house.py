@@ -1,0 +1,112 @@
+"""House rules: the options a table can agree on, and what follows from them."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct
+
+from p2p_dubito.errors import DubitoError
+from p2p_dubito.rules.cards import JOKER, PACKS, Pack, rank_of
+
+MIN_PLAYERS = 3
+MAX_PLAYERS = 13
+MAX_PLAYS = 2000
+JOKERS_PER_DECK = 2
+
+OPTIONS: dict[str, tuple[str | int, ...]] = {
+    "deck": ("french", "italian"),
+    "decks": (1, 2),
+    "next_claim": ("up", "near", "same"),
+    "after_doubt": ("continue", "any"),
+    "jokers": ("none", "wild"),
+    "sets": ("keep", "discard"),
+    "ending": ("first", "places"),
+}
+
+
+class ImpossibleRules(DubitoError):
+    pass
+
+
+class Rules(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """A table's house rules. The defaults are the `classic` preset."""
+
+    deck: Literal["french", "italian"] = "french"
+    decks: Literal[1, 2] = 1
+    next_claim: Literal["up", "near", "same"] = "up"
+    after_doubt: Literal["continue", "any"] = "continue"
+    jokers: Literal["none", "wild"] = "none"
+    sets: Literal["keep", "discard"] = "keep"
+    ending: Literal["first", "places"] = "first"
+
+    def __post_init__(self) -> None:
+        for option, values in OPTIONS.items():
+            value = getattr(self, option)
+            if value not in values or type(value) is not type(values[0]):
+                raise ImpossibleRules(
+                    f"{value!r} is not a value of {option}. Choose from: {', '.join(map(str, values))}."
+                )
+        if self.next_claim == "same" and self.after_doubt == "continue":
+            raise ImpossibleRules(
+                "With the same rank until a doubt and a sequence that goes on after it, the rank could "
+                "never change. Let the next player choose any rank after a doubt (--after-doubt any)."
+            )
+        if self.deck == "italian" and self.jokers == "wild":
+            raise ImpossibleRules(
+                "The Italian deck has no jokers. Play without them (--jokers none), "
+                "or use French cards (--deck french)."
+            )
+
+    @staticmethod
+    def preset(name: str) -> "Rules":
+        """The rules called `classic`, `italian` or `fun`."""
+        if name not in PRESETS:
+            raise ImpossibleRules(f"There is no preset {name!r}. Choose from: {', '.join(PRESETS)}.")
+        return PRESETS[name]
+
+    @property
+    def name(self) -> str:
+        """The preset these rules equal, or "custom"."""
+        return next((name for name, rules in PRESETS.items() if rules == self), "custom")
+
+    @property
+    def pack(self) -> Pack:
+        return PACKS[self.deck]
+
+    @property
+    def set_size(self) -> int:
+        """How many cards each rank has, which is also the most that one play may hold."""
+        return len(self.pack.suits) * self.decks
+
+    def cards(self) -> list[str]:
+        """The whole deck, in the order it has before any shuffle."""
+        jokers = [JOKER] * JOKERS_PER_DECK if self.jokers == "wild" else []
+        return (self.pack.cards() + jokers) * self.decks
+
+    def ranks_after(self, previous: str | None) -> tuple[str, ...]:
+        """The ranks that may be claimed after a claim of `previous`. None leaves the choice free."""
+        ranks = self.pack.ranks
+        if previous is None:
+            return ranks
+        steps = {"up": (1,), "near": (-1, 0, 1), "same": (0,)}[self.next_claim]
+        return tuple(ranks[(ranks.index(previous) + step) % len(ranks)] for step in steps)
+
+    def is_true(self, rank: str, cards: Iterable[str]) -> bool:
+        return all(rank_of(card) in (rank, JOKER) for card in cards)
+
+    def sorted(self, cards: Iterable[str]) -> tuple[str, ...]:
+        return tuple(sorted(cards, key=self.pack.sort_key))
+
+    def complete_sets(self, hand: Iterable[str]) -> tuple[str, ...]:
+        """The ranks that this hand may show and discard."""
+        if self.sets == "keep":
+            return ()
+        held = [rank_of(card) for card in hand]
+        return tuple(rank for rank in self.pack.ranks if held.count(rank) == self.set_size)
+
+
+PRESETS = {
+    "classic": Rules(),
+    "italian": Rules(deck="italian", next_claim="same", after_doubt="any"),
+    "fun": Rules(decks=2, jokers="wild", next_claim="near", sets="discard"),
+}
