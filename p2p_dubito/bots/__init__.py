@@ -1,0 +1,1 @@
+"""Strategies that see one seat's view and nothing else."""

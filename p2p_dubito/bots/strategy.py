@@ -1,0 +1,134 @@
+"""What a bot is, and the guard between a bot's code and the table."""
+
+import importlib
+import inspect
+import reprlib
+import sys
+import traceback
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TypeVar
+
+from p2p_dubito.errors import DubitoError
+from p2p_dubito.rules.moves import DiscardSet, IllegalMove, Move, Play
+from p2p_dubito.rules.view import SeatView
+from p2p_dubito.text import MAX_CHAT, tidy
+
+T = TypeVar("T")
+
+
+class Strategy(ABC):
+    """Decides for one seat of one game.
+
+    A table may drop an answer and ask again, so learn from `view.history`, not from what you returned.
+    """
+
+    @abstractmethod
+    def play(self, view: SeatView) -> Move:
+        """Take the turn: a `Play`, or a `DiscardSet` where the rules have them."""
+
+    @abstractmethod
+    def doubt(self, view: SeatView) -> bool:
+        """Say whether to doubt `view.board.claim`, which another seat has just made."""
+
+
+class StrategyError(DubitoError):
+    """A strategy could not be loaded, raised an exception, or gave an answer that the rules refuse."""
+
+
+def ask_move(strategy: Strategy, view: SeatView) -> Move:
+    """A legal move that the strategy can no longer change, or a StrategyError."""
+    move = _guarded(f"{type(strategy).__name__}.play", lambda: _frozen(strategy.play(view)))
+    if isinstance(move, str):
+        raise _refusal(strategy, "play", move)
+    try:
+        view.board.check(view.seat, view.hand, move)
+    except IllegalMove as error:
+        raise _refusal(strategy, "play", f"made an illegal move, {move!r}. {error}") from None
+    return move
+
+
+def ask_doubt(strategy: Strategy, view: SeatView) -> bool:
+    """Whether the strategy doubts the open claim, or a StrategyError."""
+    answer: object = _guarded(f"{type(strategy).__name__}.doubt", lambda: strategy.doubt(view))
+    if not isinstance(answer, bool):
+        raise _refusal(strategy, "doubt", f"returned {reprlib.repr(answer)}. Return True or False.")
+    return answer
+
+
+def load_strategy(name: str) -> Callable[[], Strategy]:
+    """Import `module:Class`, from the current folder too. The result makes one strategy for each call."""
+    module_name, _, class_name = name.partition(":")
+    module_name = module_name.removesuffix(".py")
+    if not all(part.isidentifier() for part in (*module_name.split("."), class_name)):
+        raise StrategyError(
+            f"{name!r} does not name a strategy. Write module:Class, "
+            "such as mybot:MyBot for the class MyBot in mybot.py in the current folder."
+        )
+    # Last, so that a stray file there cannot stand in for a module that the game imports later.
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    importlib.invalidate_caches()
+    try:
+        module = importlib.import_module(module_name)
+    except (Exception, SystemExit) as error:
+        if isinstance(error, ModuleNotFoundError) and f"{module_name}.".startswith(f"{error.name}."):
+            raise StrategyError(
+                f"There is no module {module_name}. Put its file in the current folder, or install it."
+            ) from None
+        raise _crash(f"Importing {module_name}", error) from error
+    found = getattr(module, class_name, None)
+    if found is None:
+        raise StrategyError(
+            f"There is no {class_name} in {getattr(module, '__file__', module_name)}. "
+            "Check the names of the class and the module."
+        )
+    if not (isinstance(found, type) and issubclass(found, Strategy)):
+        raise StrategyError(f"{name} is not a strategy. Make it a subclass of p2p_dubito.Strategy.")
+    if missing := sorted(found.__abstractmethods__):
+        raise StrategyError(f"{name} has no {' and no '.join(missing)} method. Write both play and doubt.")
+    return lambda: _guarded(f"{class_name}()", found)
+
+
+def _frozen(move: object) -> Move | str:
+    """A copy made of plain strings and a tuple, or else what is wrong with the answer."""
+    if not isinstance(move, Play | DiscardSet):
+        return f"returned {reprlib.repr(move)}. Return Play(cards, rank) or DiscardSet(rank)."
+    rank: object = move.rank
+    if not isinstance(rank, str):
+        return f'named the rank {reprlib.repr(rank)}. A rank is a string, such as "5" or "K".'
+    if isinstance(move, DiscardSet):
+        return DiscardSet(str(rank))
+    given: object = move.cards
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        cards = tuple(given)
+        if all(isinstance(card, str) for card in cards):
+            return Play(tuple(map(str, cards)), str(rank))
+    return f'played the cards {reprlib.repr(given)}. Give a list of card codes, such as ["5H"].'
+
+
+def _guarded(what: str, call: Callable[[], T]) -> T:
+    try:
+        return call()
+    except (Exception, SystemExit) as error:
+        raise _crash(what, error) from error
+
+
+def _crash(what: str, error: BaseException) -> StrategyError:
+    cause = f"{type(error).__name__}: {tidy(str(error), MAX_CHAT)}".removesuffix(": ").removesuffix(".")
+    frames = [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if frame.filename not in (__file__, importlib.__file__) and not frame.filename.startswith("<frozen")
+    ]
+    # The strategy's own file is the first entered; deeper frames may be a library's.
+    own = [frame for frame in frames if frame.filename == frames[0].filename]
+    where = f" ({own[-1].filename}, line {own[-1].lineno})" if own else ""
+    return StrategyError(f"{what}{where} raised {cause}. Fix the strategy and try again.")
+
+
+def _refusal(strategy: Strategy, method: str, problem: str) -> StrategyError:
+    code = getattr(inspect.unwrap(getattr(strategy, method)), "__code__", None)
+    where = f" ({code.co_filename}, line {code.co_firstlineno})" if code else ""
+    return StrategyError(f"{type(strategy).__name__}.{method}{where} {tidy(problem, 2 * MAX_CHAT)}")
