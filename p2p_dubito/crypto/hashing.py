@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable
 from typing import NamedTuple
 
+from p2p_dubito.crypto.errors import EncodingError
 from p2p_dubito.version import PROTOCOL_VERSION
 
 Entropy = Callable[[int], bytes]
@@ -18,13 +19,19 @@ class Context(NamedTuple):
     step: int
     seat: int
 
+    def parts(self) -> tuple[bytes, ...]:
+        """The context as it is hashed."""
+        return self.game, encode_number(self.epoch), encode_number(self.step), encode_number(self.seat)
+
 
 def encode_number(number: int) -> bytes:
     """A counter or an index as it is hashed."""
+    if not 0 <= number < 2**64:
+        raise EncodingError("the number does not fit in 8 bytes")
     return number.to_bytes(8, "big")
 
 
 def digest(label: str, *parts: bytes) -> bytes:
     """SHA-256 of the protocol's name and version, the label and the parts, each after its length."""
     fields = (b"dubito", encode_number(PROTOCOL_VERSION), label.encode(), *parts)
-    return hashlib.sha256(b"".join([encode_number(len(field)) + field for field in fields])).digest()
+    return hashlib.sha256(b"".join([len(field).to_bytes(8, "big") + field for field in fields])).digest()

@@ -1,0 +1,39 @@
+"""The running hash from which a proof draws its challenges, weights and nonces."""
+
+from collections.abc import Iterable, Iterator
+from itertools import count
+
+from p2p_dubito.crypto.group import Point, derive_scalar, encode_scalar
+from p2p_dubito.crypto.hashing import Context, Entropy, digest, encode_number
+from p2p_dubito.crypto.layout import pack
+from p2p_dubito.crypto.sealed import Sealed
+
+_WEIGHT_BYTES = 16  # As strong as the curve, and quicker to multiply by than a full scalar.
+
+
+class ProofTranscript:
+    """Everything said so far in one proof. Prover and verifier absorb the same values in the same order."""
+
+    def __init__(self, kind: str, context: Context) -> None:
+        self._state = digest("proof/start", kind.encode(), *context.parts())
+
+    def absorb(self, label: str, values: Iterable[Point | Sealed]) -> None:
+        self.absorb_bytes(label, b"".join([value.encode() for value in values]))
+
+    def absorb_bytes(self, label: str, data: bytes) -> None:
+        self._state = digest("proof/absorb", self._state, label.encode(), data)
+
+    def challenge(self, label: str) -> int:
+        challenge = derive_scalar("proof/challenge", self._state, label.encode())
+        self.absorb_bytes(label, encode_scalar(challenge))
+        return challenge
+
+    def weights(self, number: int) -> list[int]:
+        """Multipliers that fold many equations into one. Absorb all that the equations mention first."""
+        hashes = (digest("proof/weight", self._state, encode_number(index)) for index in range(number))
+        return [int.from_bytes(each[:_WEIGHT_BYTES]) for each in hashes]
+
+    def nonces(self, secrets: Iterable[int], entropy: Entropy) -> Iterator[int]:
+        """Endless secret scalars. Even if the entropy repeats, two statements never share one."""
+        seed = digest("proof/nonce-seed", self._state, pack((), secrets), entropy(32))
+        return (derive_scalar("proof/nonce", seed, encode_number(index)) for index in count())

@@ -1,0 +1,153 @@
+"""Shuffling sealed cards, with Bayer and Groth's proof that they are still the same cards.
+
+The prover commits to where each card came from, and then, given x, to x raised to those places.
+The product argument shows that both lists are one permutation of the true ones. The
+multi-exponentiation argument shows that the new cards, weighted by the second list, hold the
+same sum as the old cards weighted by x, x², x³ and so on.
+"""
+
+from collections.abc import Sequence
+
+from p2p_dubito.crypto.errors import LengthError
+from p2p_dubito.crypto.fiat_shamir import ProofTranscript
+from p2p_dubito.crypto.group import BASE, Point, public_sum
+from p2p_dubito.crypto.hashing import Context, Entropy
+from p2p_dubito.crypto.layout import check_same_length, pack, unpack
+from p2p_dubito.crypto.pedersen import all_open, commit_to
+from p2p_dubito.crypto.sealed import Sealed, mask
+from p2p_dubito.crypto.shuffle_arguments import (
+    MultiExponentProver,
+    ProductProver,
+    multi_exponent_openings,
+    product_openings,
+    reaches_target,
+    running_products,
+)
+from p2p_dubito.crypto.sigma import Equation, Relation
+
+MAX_CARDS = 108
+
+
+def shuffle(
+    context: Context, key: Point, cards: Sequence[Sealed], order: Sequence[int], entropy: Entropy
+) -> tuple[list[Sealed], bytes]:
+    """New cards, of which number i is `cards[order[i]]` freshly masked, and the proof."""
+    if sorted(order) != list(range(len(cards))):
+        raise ValueError("the order must name each card once")
+    fresh = _start(context, key, cards).nonces(order, entropy)
+    randomness = [next(fresh) for _ in order]
+    after = [mask(cards[source], key, each) for source, each in zip(order, randomness, strict=True)]
+    return after, prove_shuffle(context, key, cards, after, order, randomness, entropy)
+
+
+def prove_shuffle(
+    context: Context,
+    key: Point,
+    before: Sequence[Sealed],
+    after: Sequence[Sealed],
+    order: Sequence[int],
+    randomness: Sequence[int],
+    entropy: Entropy,
+) -> bytes:
+    """Prove that `after[i]` is `before[order[i]]` masked with `randomness[i]`. If not, the proof fails."""
+    transcript = _statement(context, key, before, after)
+    if len(before) == 1:
+        return _one_card_relation(transcript, key, before[0], after[0]).prove(randomness, entropy)
+    nonces = transcript.nonces([*order, *randomness], entropy)
+
+    places, r = [source + 1 for source in order], next(nonces)
+    c_places = commit_to(places, r)
+    powers = _powers_of_x(transcript, c_places, len(before))
+
+    exponents, s = [powers[source] for source in order], next(nonces)
+    c_exponents = commit_to(exponents, s)
+    y, z = _challenges_y_z(transcript, c_exponents)
+
+    product = ProductProver(_factors(places, exponents, y, z), y * r + s, nonces)
+    unmask = -sum(exponent * each for exponent, each in zip(exponents, randomness, strict=True))
+    multi = MultiExponentProver(key, after, exponents, s, unmask, nonces)
+    e, f = _challenges_e_f(transcript, product.commitments, multi.commitments)
+    return pack(
+        [c_places, c_exponents, *product.commitments, *multi.commitments],
+        [*product.responses(e), *multi.responses(f)],
+    )
+
+
+def verify_shuffle(
+    context: Context, key: Point, before: Sequence[Sealed], after: Sequence[Sealed], proof: bytes
+) -> bool:
+    """Whether `after` holds the cards of `before`. Raises `EncodingError` for a malformed proof."""
+    transcript, size = _statement(context, key, before, after), len(before)
+    if size == 1:
+        return _one_card_relation(transcript, key, before[0], after[0]).verify(proof)
+    (c_places, c_exponents, *commitments), responses = unpack(proof, 9, 3 * size + 4)
+    product_commitments, multi_commitments = commitments[:3], commitments[3:]
+    product_responses, multi_responses = responses[: 2 * size], responses[2 * size :]
+
+    powers = _powers_of_x(transcript, c_places, size)
+    y, z = _challenges_y_z(transcript, c_exponents)
+    e, f = _challenges_e_f(transcript, product_commitments, multi_commitments)
+
+    c_factors = [(y, c_places), (1, c_exponents)]
+    product = running_products(_factors(range(1, size + 1), powers, y, z))[-1]
+    openings = [
+        *product_openings(c_factors, z, product, product_commitments, e, product_responses),
+        *multi_exponent_openings(c_exponents, multi_commitments, f, multi_responses),
+    ]
+    transcript.absorb_bytes("proof", proof)
+    if not all_open(openings, transcript.weights(len(openings))):
+        return False
+    target = Sealed(
+        public_sum(zip(powers, [card.a for card in before], strict=True)),
+        public_sum(zip(powers, [card.b for card in before], strict=True)),
+    )
+    return reaches_target(key, after, target, multi_commitments, f, multi_responses)
+
+
+def _start(context: Context, key: Point, before: Sequence[Sealed]) -> ProofTranscript:
+    if not 1 <= len(before) <= MAX_CARDS:
+        raise LengthError(f"a shuffle takes 1 to {MAX_CARDS} cards, not {len(before)}")
+    transcript = ProofTranscript("shuffle", context)
+    transcript.absorb("key", [key])
+    transcript.absorb("before", before)
+    return transcript
+
+
+def _statement(
+    context: Context, key: Point, before: Sequence[Sealed], after: Sequence[Sealed]
+) -> ProofTranscript:
+    check_same_length(before, after)
+    transcript = _start(context, key, before)
+    transcript.absorb("after", after)
+    return transcript
+
+
+def _one_card_relation(transcript: ProofTranscript, key: Point, old: Sealed, new: Sealed) -> Relation:
+    """The product argument needs two values, and one card has no order to hide."""
+    equations = [
+        Equation([(1, new.a - old.a)], [BASE]),
+        Equation([(1, new.b - old.b)], [key]),
+    ]
+    return Relation(transcript, equations)
+
+
+def _powers_of_x(transcript: ProofTranscript, c_places: Point, size: int) -> list[int]:
+    transcript.absorb("places", [c_places])
+    return running_products([transcript.challenge("x")] * size)
+
+
+def _challenges_y_z(transcript: ProofTranscript, c_exponents: Point) -> tuple[int, int]:
+    transcript.absorb("exponents", [c_exponents])
+    return transcript.challenge("y"), transcript.challenge("z")
+
+
+def _challenges_e_f(
+    transcript: ProofTranscript, product: Sequence[Point], multi: Sequence[Point]
+) -> tuple[int, int]:
+    transcript.absorb("product", product)
+    transcript.absorb("multi-exponent", multi)
+    return transcript.challenge("e"), transcript.challenge("f")
+
+
+def _factors(places: Sequence[int], exponents: Sequence[int], y: int, z: int) -> list[int]:
+    return [y * place + exponent - z for place, exponent in zip(places, exponents, strict=True)]

@@ -1,0 +1,124 @@
+"""The two arguments inside a Bayer-Groth proof of shuffle (EUROCRYPT 2012), for a matrix of one row.
+
+Each has three moves: the prover's `commitments`, a challenge, and the prover's `responses`.
+Values that the paper sends only to compare them with known ones are filled in by the verifier.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, islice
+
+from p2p_dubito.crypto.group import BASE, ORDER, Point, Term, public_sum, secret_sum
+from p2p_dubito.crypto.pedersen import Opening, commit_to
+from p2p_dubito.crypto.sealed import Sealed
+
+
+def running_products(values: Sequence[int]) -> list[int]:
+    return list(accumulate(values, lambda product, value: product * value % ORDER))
+
+
+def _masked(challenge: int, secrets: Sequence[int], masks: Sequence[int]) -> list[int]:
+    return [challenge * secret + mask for secret, mask in zip(secrets, masks, strict=True)]
+
+
+class ProductProver:
+    """Single-value product argument: two or more committed values have a known product."""
+
+    def __init__(self, values: Sequence[int], blinding: int, nonces: Iterator[int]) -> None:
+        size, products = len(values), running_products(values)
+        d = list(islice(nonces, size))
+        delta = [d[0], *islice(nonces, size - 2), 0]
+        r_d, s_0, s_1 = islice(nonces, 3)
+        # The step from one masked product to the next is linear in the challenge, with these coefficients.
+        constant = [-delta[i] * d[i + 1] for i in range(size - 1)]
+        linear = [delta[i + 1] - values[i + 1] * delta[i] - products[i] * d[i + 1] for i in range(size - 1)]
+        self.commitments = [commit_to(d, r_d), commit_to(constant, s_0), commit_to(linear, s_1)]
+        self._secrets = [*values, *products[1:-1], blinding, s_1]
+        self._masks = [*d, *delta[1:-1], r_d, s_0]
+
+    def responses(self, challenge: int) -> list[int]:
+        return _masked(challenge, self._secrets, self._masks)
+
+
+def product_openings(
+    commitment: Sequence[Term],
+    shift: int,
+    product: int,
+    commitments: Sequence[Point],
+    challenge: int,
+    responses: Sequence[int],
+) -> list[Opening]:
+    """What must hold if the values in `commitment`, each less `shift`, multiply to `product`."""
+    c_d, c_constant, c_linear = commitments
+    *masked, r, s = responses
+    size = len(responses) // 2
+    values = masked[:size]
+    products = [values[0], *masked[size:], challenge * product]
+    steps = [challenge * products[i + 1] - products[i] * values[i + 1] for i in range(size - 1)]
+    scaled = [(challenge * scalar, point) for scalar, point in commitment]
+    return [
+        Opening([*scaled, (1, c_d)], [value + challenge * shift for value in values], r),
+        Opening([(challenge, c_linear), (1, c_constant)], steps, s),
+    ]
+
+
+def _combination(
+    key: Point, cards: Sequence[Sealed], exponents: Sequence[int], message: int, randomness: int
+) -> tuple[list[Term], list[Term]]:
+    """Both halves of: message·G sealed with this randomness, plus each card times its exponent."""
+    pairs = list(zip(exponents, cards, strict=True))
+    return (
+        [(randomness, BASE), *[(exponent, card.a) for exponent, card in pairs]],
+        [(message, BASE), (randomness, key), *[(exponent, card.b) for exponent, card in pairs]],
+    )
+
+
+class MultiExponentProver:
+    """Multi-exponentiation argument: the cards times committed exponents sum to a target, once re-masked."""
+
+    def __init__(
+        self,
+        key: Point,
+        cards: Sequence[Sealed],
+        exponents: Sequence[int],
+        blinding: int,
+        randomness: int,
+        nonces: Iterator[int],
+    ) -> None:
+        masks = list(islice(nonces, len(cards)))
+        r_0, message, s_0, tau_0 = islice(nonces, 4)
+        halves = _combination(key, cards, masks, message, tau_0)
+        self.commitments = [commit_to(masks, r_0), commit_to([message], s_0), *map(secret_sum, halves)]
+        self._secrets = [*exponents, blinding, 0, 0, randomness]
+        self._masks = [*masks, r_0, message, s_0, tau_0]
+
+    def responses(self, challenge: int) -> list[int]:
+        return _masked(challenge, self._secrets, self._masks)
+
+
+def multi_exponent_openings(
+    commitment: Point, commitments: Sequence[Point], challenge: int, responses: Sequence[int]
+) -> list[Opening]:
+    """What must hold if the responses come from the exponents in `commitment`."""
+    c_masks, c_message = commitments[:2]
+    *exponents, r, message, s, _ = responses
+    return [
+        Opening([(challenge, commitment), (1, c_masks)], exponents, r),
+        Opening([(1, c_message)], [message], s),
+    ]
+
+
+def reaches_target(
+    key: Point,
+    cards: Sequence[Sealed],
+    target: Sealed,
+    commitments: Sequence[Point],
+    challenge: int,
+    responses: Sequence[int],
+) -> bool:
+    """The multi-exponentiation argument's equation between sealed cards."""
+    masked_a, masked_b = commitments[2:]
+    *exponents, _, message, _, tau = responses
+    terms_a, terms_b = _combination(key, cards, exponents, message, tau)
+    a_holds = public_sum([*terms_a, (-challenge, target.a)]) == masked_a
+    b_holds = public_sum([*terms_b, (-challenge, target.b)]) == masked_b
+    return a_holds and b_holds
