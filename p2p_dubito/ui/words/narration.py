@@ -1,0 +1,165 @@
+"""The game in plain sentences, for both screens."""
+
+import math
+
+from msgspec.structs import asdict
+
+from p2p_dubito.app.view import TableView
+from p2p_dubito.core.settings import Settings
+from p2p_dubito.rules import events as ev
+from p2p_dubito.rules.cards import JOKER, rank_of
+from p2p_dubito.rules.house import MAX_PLAYS, OPTIONS, Rules
+from p2p_dubito.rules.moves import IllegalMove
+from p2p_dubito.text import printable
+from p2p_dubito.ui.words.language import Language
+
+
+def rank_name(language: Language, rules: Rules, rank: str, plural: bool = False) -> str:
+    """Such as "5" or "King"; in the plural, "5s" or "Kings"."""
+    if rank == JOKER:
+        return language("joker")
+    if rank.isdigit() or rank not in rules.pack.ranks:
+        return language("ranks", rank=rank) if plural else rank
+    return language(f"{'ranks' if plural else 'rank'}.{rank}")
+
+
+def suit_name(language: Language, rules: Rules, suit: str) -> str:
+    return language(f"suits.{rules.deck}").split()[rules.pack.suits.index(suit)]
+
+
+def card_name(language: Language, rules: Rules, card: str) -> str:
+    """Such as "King of hearts"."""
+    rank = rank_name(language, rules, rank_of(card))
+    return rank if card == JOKER else language("card", rank=rank, suit=suit_name(language, rules, card[-1]))
+
+
+def tell_claim(language: Language, rules: Rules, count: int, rank: str) -> str:
+    """Such as "three 5s"."""
+    if count == 1:
+        key = f"a-rank.{rank}" if language.knows(f"a-rank.{rank}") else "a-rank"
+        return language(key, rank=rank_name(language, rules, rank))
+    return f"{language('numbers').split()[count - 1]} {rank_name(language, rules, rank, plural=True)}"
+
+
+def tell_duration(language: Language, seconds: float) -> str:
+    if seconds >= 120:
+        return language("minutes", count=round(seconds / 60))
+    return language("seconds", count=1 if seconds == 1 else f"{seconds:g}")
+
+
+def tell_about(language: Language, key: str, seat: int, view: TableView, **values: object) -> str:
+    """A sentence about a player, in the second person if it is this player."""
+    return language(f"{key}.you" if seat == view.me else key, name=view.players[seat].name, **values)
+
+
+def tell_verdict(language: Language, opened: ev.Opened, view: TableView) -> str:
+    return tell_about(language, "true" if opened.truthful else "bluff", opened.claimant, view)
+
+
+def narrate(language: Language, event: ev.Event, view: TableView) -> str:
+    """One event as this player sees it. It names no card that lies face down."""
+    rules = view.settings.rules
+
+    def about(key: str, seat: int, **values: object) -> str:
+        return tell_about(language, key, seat, view, **values)
+
+    match event:
+        case ev.Dealt():
+            order = [language("you") if seat == view.me else view.players[seat].name for seat in event.order]
+            told = language("dealt", each=event.each, order=", ".join(order))
+            return f"{told} {language('dealt.aside', count=event.discarded)}" if event.discarded else told
+        case ev.Played():
+            return about("played", event.seat, claim=tell_claim(language, rules, event.count, event.rank))
+        case ev.Doubted():
+            key = "doubted.me" if event.claimant == view.me else "doubted"
+            return about(key, event.doubter, other=view.players[event.claimant].name)
+        case ev.Opened():
+            cards = language.listed([card_name(language, rules, card) for card in event.cards])
+            return f"{language('opened', cards=cards)} {tell_verdict(language, event, view)}"
+        case ev.Took():
+            return about("took", event.seat, cards=language("cards", count=event.count))
+        case ev.Discarded():
+            claim = tell_claim(language, rules, rules.set_size, event.rank)
+            return about("discarded", event.seat, claim=claim)
+        case ev.Finished():
+            return about("finished.first" if event.place == 1 else "finished", event.seat, place=event.place)
+        case ev.Removed():
+            return about("left" if event.left else "removed", event.seat)
+        case ev.Cancelled():
+            return about("cancelled", event.seat)
+        case ev.PileLost():
+            return language("pile-lost", cards=language("cards", count=event.count))
+        case ev.Ended():
+            if event.winner is not None:
+                return about("won", event.winner)
+            return language(event.outcome, plays=MAX_PLAYS)
+
+
+def tell_waiting(language: Language, view: TableView, now: float) -> str:
+    """Whom the table waits for and how much longer, or "" if it waits for nobody."""
+    waiting = view.waiting
+    if waiting is None or not waiting.seats:
+        return ""
+    others = [view.players[seat].name for seat in waiting.seats if seat != view.me]
+    whom = language(f"waiting.{waiting.task}" if others else "waiting.you", names=language.listed(others))
+    if waiting.until is None:
+        return f"{whom} {language('waiting.forever')}"
+    if waiting.until <= now:
+        return f"{whom} {language('waiting.overdue')}"
+    time = tell_duration(language, math.ceil(waiting.until - now))
+    return f"{whom} {language('waiting.until' if others else 'waiting.until.you', time=time)}"
+
+
+def tell_ending(language: Language, view: TableView) -> str:
+    """Why the game is over for this player, or "" if it is not."""
+    ending = view.ending
+    if ending is None:
+        return ""
+    names = language.listed([view.players[seat].name for seat in ending.seats])
+    match ending.kind:
+        case "cheating":
+            return language("cheating", name=names, what=language("refusal"))
+        case "removed" | "left":
+            return language(f"{ending.kind}.you")
+        case "closed":
+            return f"{language('closed')} {printable(ending.reason or '')}".strip()
+        case "void" if names:
+            return f"{language('void')} {language('void.by', names=names)}"
+    told = narrate(language, ev.Ended(ending.kind, ending.winner), view)
+    if len(ending.places) > 1:
+        places = [f"{place}. {view.players[seat].name}" for place, seat in enumerate(ending.places, 1)]
+        told += " " + language("places", places=", ".join(places))
+    return told
+
+
+def tell_settings(language: Language, settings: Settings) -> list[str]:
+    """Short lines for a lobby: the name of the rules, what they say, then times and privacy."""
+    rules = settings.rules
+    deck = language(f"deck.{rules.deck}", count=len(rules.cards()))
+    options = [f"{option}.{getattr(rules, option)}" for option in OPTIONS if option not in ("deck", "decks")]
+    lines = [
+        language("rules.custom" if rules.name == "custom" else "rules", name=rules.name),
+        language("decks.2", deck=deck) if rules.decks == 2 else deck,
+        *(language(option) for option in options if language.knows(option)),
+    ]
+    times = {"doubt-time": settings.doubt_ms, "turn-time": settings.turn_ms, "grace": settings.grace_ms}
+    for key, milliseconds in times.items():
+        if milliseconds:
+            lines.append(language(key, time=tell_duration(language, milliseconds / 1000)))
+        elif language.knows(f"{key}.none"):
+            lines.append(language(f"{key}.none"))
+    lines.append(language("disclose" if settings.disclose else "disclose.no"))
+    lines.append(language("spectators" if settings.spectators else "spectators.no"))
+    return lines
+
+
+def tell_checks(language: Language, view: TableView) -> list[str]:
+    """What this computer has verified so far."""
+    lines = [language(f"checks.{kind}", count=count) for kind, count in asdict(view.checks).items() if count]
+    return lines or [language("checks.none")]
+
+
+def tell_error(language: Language, error: Exception) -> str:
+    if isinstance(error, IllegalMove) and language.knows(f"illegal.{error.code}"):
+        return language(f"illegal.{error.code}", **error.details)
+    return printable(" ".join(str(error).split()))
