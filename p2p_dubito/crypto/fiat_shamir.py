@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator
 from itertools import count
 
-from p2p_dubito.crypto.group import Point, derive_scalar, encode_scalar
+from p2p_dubito.crypto.group import ORDER, Point, derive_scalar, encode_scalar
 from p2p_dubito.crypto.hashing import Context, Entropy, digest, encode_number
 from p2p_dubito.crypto.layout import pack
 from p2p_dubito.crypto.sealed import Sealed
 
-_WEIGHT_BYTES = 16  # As strong as the curve, and quicker to multiply by than a full scalar.
+# A cube root of 1. The library splits each scalar into u + λ·v, and is quickest when both are short.
+_LAMBDA = 0x5363AD4C_C05C30E0_A5261C02_8812645A_122E22EA_20816678_DF02967C_1B23BD72
 
 
 class ProofTranscript:
@@ -29,9 +30,9 @@ class ProofTranscript:
         return challenge
 
     def weights(self, number: int) -> list[int]:
-        """Multipliers that fold many equations into one. Absorb all that the equations mention first."""
+        """Multipliers of 128 random bits, to fold equations into one. Absorb all that these mention first."""
         hashes = (digest("proof/weight", self._state, encode_number(index)) for index in range(number))
-        return [int.from_bytes(each[:_WEIGHT_BYTES]) for each in hashes]
+        return [(int.from_bytes(each[:8]) + _LAMBDA * int.from_bytes(each[8:16])) % ORDER for each in hashes]
 
     def nonces(self, secrets: Iterable[int], entropy: Entropy) -> Iterator[int]:
         """Endless secret scalars. Even if the entropy repeats, two statements never share one."""
