@@ -73,7 +73,7 @@ class Board(Struct, frozen=True, kw_only=True):
     @property
     def next_player(self) -> int | None:
         """Who plays next if an open claim goes undoubted, or None if the game would be over."""
-        board = self.accept() if self.claim else self
+        board = self.accept() if self.claim and not self.outcome else self
         return None if board.outcome else board.turn
 
     def after(self, seat: int) -> list[int]:
@@ -88,7 +88,7 @@ class Board(Struct, frozen=True, kw_only=True):
             if move.rank not in self.rules.complete_sets(hand):
                 raise IllegalMove("no-such-set", rank=move.rank)
             return
-        self.play(seat, move.rank, len(move.cards))
+        self._check_claim(seat, move.rank, len(move.cards))
         for card in Counter(move.cards) - Counter(hand):
             raise IllegalMove("not-held", card=card)
 
@@ -101,11 +101,9 @@ class Board(Struct, frozen=True, kw_only=True):
             raise IllegalMove("out-of-game")
 
     def play(self, seat: int, rank: str, count: int) -> "Board":
-        self._check_turn(seat)
-        if not 1 <= count <= self.rules.set_size:
-            raise IllegalMove("card-count", count=count, most=self.rules.set_size)
-        if rank not in self.ranks_allowed:
-            raise IllegalMove("wrong-rank", rank=rank, allowed=", ".join(self.ranks_allowed))
+        self._check_claim(seat, rank, count)
+        if count > self.counts[seat]:
+            raise IllegalMove("card-count", count=count, most=self.counts[seat])
         claim = Claim(seat, rank, count)
         return replace(
             self,
@@ -120,6 +118,8 @@ class Board(Struct, frozen=True, kw_only=True):
         self._check_turn(seat)
         if self.rules.sets == "keep":
             raise IllegalMove("no-sets")
+        if rank not in self.rules.pack.ranks or self.counts[seat] < self.rules.set_size:
+            raise IllegalMove("no-such-set", rank=rank)
         counts = self._counts_with(seat, -self.rules.set_size)
         return replace(self, counts=counts, events=(ev.Discarded(seat, rank),))._place(seat)._move_on()
 
@@ -188,6 +188,13 @@ class Board(Struct, frozen=True, kw_only=True):
     def _check_turn(self, seat: int) -> None:
         if seat != self.turn or self.claim or self.taker is not None or self.outcome:
             raise IllegalMove("out-of-turn")
+
+    def _check_claim(self, seat: int, rank: str, count: int) -> None:
+        self._check_turn(seat)
+        if not 1 <= count <= self.rules.set_size:
+            raise IllegalMove("card-count", count=count, most=self.rules.set_size)
+        if rank not in self.ranks_allowed:
+            raise IllegalMove("wrong-rank", rank=rank, allowed=", ".join(self.ranks_allowed))
 
     def _counts_with(self, seat: int, change: int) -> tuple[int, ...]:
         return (*self.counts[:seat], self.counts[seat] + change, *self.counts[seat + 1 :])

@@ -1,0 +1,142 @@
+"""A game on the rules alone, in one process: no network and no cryptography."""
+
+import random
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from p2p_dubito.bots.strategy import Strategy, StrategyError, ask_doubt, ask_move
+from p2p_dubito.errors import DubitoError
+from p2p_dubito.rules import events as ev
+from p2p_dubito.rules.board import Board
+from p2p_dubito.rules.cards import rank_of
+from p2p_dubito.rules.house import MAX_PLAYERS, MIN_PLAYERS, PRESETS, Rules
+from p2p_dubito.rules.moves import DiscardSet, Move
+from p2p_dubito.rules.view import SeatView
+
+
+class GameResult(Struct, frozen=True, kw_only=True):
+    """How a game ended. `places` holds the seats that emptied their hands, `winner` first."""
+
+    outcome: ev.Outcome
+    winner: int | None
+    places: tuple[int, ...]
+    plays: int
+    doubts: int
+    seat: int | None = None  # at a LAN table, the caller's own
+
+
+def play_local(
+    strategies: Sequence[Strategy], rules: Rules = PRESETS["classic"], *, seed: int | None = None
+) -> GameResult:
+    """Play one game. Seats are indexes into `strategies`; `seed` fixes the deal and the turn order.
+
+    Raises StrategyError if a strategy fails.
+    """
+    rng = random.Random(seed)
+    order = rng.sample(range(len(strategies)), len(strategies))
+    return LocalGame(strategies, rules, order, rng).run()
+
+
+def check_seats(seats: int) -> None:
+    if not MIN_PLAYERS <= seats <= MAX_PLAYERS:
+        raise DubitoError(f"A game has {MIN_PLAYERS} to {MAX_PLAYERS} seats, not {seats}. Change the number.")
+
+
+class LocalGame:
+    """Holds every hand, and asks the strategies what a real table would ask them."""
+
+    def __init__(
+        self, strategies: Sequence[Strategy], rules: Rules, order: Sequence[int], rng: random.Random
+    ) -> None:
+        _check_table(strategies, rules)
+        self.strategies = tuple(strategies)
+        self.rules = rules
+        self.board = Board.deal(rules, order)
+        deck, each = rules.cards(), self.board.counts[0]
+        rng.shuffle(deck)
+        self.hands = [rules.sorted(deck[seat * each : (seat + 1) * each]) for seat in range(len(order))]
+        self.pile: list[str] = []
+        (dealt,) = self.board.events
+        self.histories: list[list[ev.Event]] = [[replace(dealt, hand=hand)] for hand in self.hands]
+        self._chosen: Move | None = None
+
+    def run(self) -> GameResult:
+        while (board := self.board).outcome is None:
+            self.step()
+        return GameResult(
+            outcome=board.outcome,
+            winner=board.winner,
+            places=board.places,
+            plays=board.plays,
+            doubts=board.doubts,
+        )
+
+    def step(self) -> None:
+        """Make the board's next transition."""
+        board = self.board
+        if board.taker is not None:
+            self._collect(board.taker)
+        elif board.claim is None:
+            move, self._chosen = self._chosen or self._ask_move(board), None
+            self._move(board.turn, move)
+        elif board.doubter is None:
+            self._answer(board.claim.seat)
+        else:
+            self._advance(board.settle(self.pile[-board.claim.size :]))
+
+    def view(self, seat: int, board: Board) -> SeatView:
+        return SeatView(seat=seat, hand=self.hands[seat], board=board, history=tuple(self.histories[seat]))
+
+    def _ask_move(self, board: Board) -> Move:
+        return ask_move(self.strategies[board.turn], self.view(board.turn, board))
+
+    def _move(self, seat: int, move: Move) -> None:
+        if isinstance(move, DiscardSet):
+            self.hands[seat] = tuple(card for card in self.hands[seat] if rank_of(card) != move.rank)
+            self._advance(self.board.discard_set(seat, move.rank))
+            return
+        # Sorted, as a real table does not show the order in which they were chosen.
+        cards, hand = self.rules.sorted(move.cards), list(self.hands[seat])
+        for card in cards:
+            hand.remove(card)
+        self.hands[seat] = tuple(hand)
+        self.pile += cards
+        self._advance_with_secret(self.board.play(seat, move.rank, len(cards)), seat, cards)
+
+    def _answer(self, claimant: int) -> None:
+        board = self.board
+        doubters = [
+            seat for seat in board.after(claimant) if ask_doubt(self.strategies[seat], self.view(seat, board))
+        ]
+        accepted = board.accept()
+        # The next player chooses before knowing whether somebody else doubts.
+        chosen = None if accepted.outcome or accepted.turn in doubters else self._ask_move(accepted)
+        self._chosen = None if doubters else chosen
+        self._advance(board.doubt(doubters) if doubters else accepted)
+
+    def _collect(self, taker: int) -> None:
+        cards, self.pile = tuple(self.pile), []
+        self.hands[taker] = self.rules.sorted(self.hands[taker] + cards)
+        self._advance_with_secret(self.board.collect(), taker, cards)
+
+    def _advance(self, board: Board) -> None:
+        self.board = board
+        for history in self.histories:
+            history += board.events
+
+    def _advance_with_secret(self, board: Board, seat: int, cards: tuple[str, ...]) -> None:
+        self._advance(board)
+        self.histories[seat][-1] = replace(board.events[-1], cards=cards)
+
+
+def _check_table(strategies: Sequence[object], rules: object) -> None:
+    check_seats(len(strategies))
+    if not isinstance(rules, Rules):
+        raise DubitoError(f'{rules!r} is not a set of rules. Pass Rules(...) or Rules.preset("italian").')
+    for strategy in strategies:
+        if not isinstance(strategy, Strategy):
+            raise StrategyError(f"{strategy!r} is not an instance of Strategy. Pass MyBot(), not MyBot.")
+    if len({id(strategy) for strategy in strategies}) < len(strategies):
+        raise StrategyError("One strategy object cannot play two seats. Make a new one for each seat.")

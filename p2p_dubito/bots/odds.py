@@ -1,0 +1,98 @@
+"""The arithmetic that bots share: what a hand may hold, and which ranks its coming turns will need."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from math import comb
+
+from p2p_dubito.rules.cards import JOKER, rank_of
+from p2p_dubito.rules.house import JOKERS_PER_DECK, Rules
+from p2p_dubito.rules.view import SeatView
+
+
+def of_rank(hand: Iterable[str], rank: str) -> list[str]:
+    return [card for card in hand if rank_of(card) == rank]
+
+
+def fitting(hand: Iterable[str], rank: str) -> list[str]:
+    """The cards that make a true claim of `rank`. From a sorted hand, jokers come last."""
+    return [card for card in hand if rank_of(card) in (rank, JOKER)]
+
+
+def joker_count(rules: Rules) -> int:
+    return JOKERS_PER_DECK * rules.decks if rules.jokers == "wild" else 0
+
+
+def deck_size(rules: Rules) -> int:
+    return len(rules.pack.ranks) * rules.set_size + joker_count(rules)
+
+
+@lru_cache(maxsize=1 << 14)
+def at_least(wanted: int, drawn: int, good: int, total: int) -> float:
+    """The hypergeometric chance of `wanted` or more of the `good` cards among `drawn` out of `total`."""
+    ways = sum(
+        comb(good, hits) * comb(total - good, drawn - hits) for hits in range(wanted, min(good, drawn) + 1)
+    )
+    return ways / comb(total, drawn) if ways else 0.0
+
+
+def plausibility(view: SeatView) -> float:
+    """The chance that a random hand of the claimant's size, from the cards we lack, fits the claim."""
+    board, claim = view.board, view.board.claim
+    assert claim is not None
+    elsewhere = board.rules.set_size + joker_count(board.rules) - len(fitting(view.hand, claim.rank))
+    unseen = deck_size(board.rules) - len(view.hand)
+    return at_least(claim.size, board.counts[claim.seat] + claim.size, elsewhere, unseen)
+
+
+def count_odds(chances: Iterable[float]) -> list[float]:
+    """The chance that exactly 0, 1, 2... of some independent things happen."""
+    odds = [1.0]
+    for chance in chances:
+        if chance:
+            odds = [a + (b - a) * chance for a, b in zip([*odds, 0.0], [0.0, *odds], strict=True)]
+    return odds
+
+
+@lru_cache(maxsize=1 << 12)
+def outlook(rules: Rules, last: str, plays: int, calm: float) -> tuple[float, ...]:
+    """For each rank, the chance that it may be claimed `plays` plays after a claim of `last`.
+
+    `calm` is the chance that a play goes undoubted. A doubt shifts the turn a little, or frees the rank.
+    """
+    exact = _reach(rules, last, plays)
+    if rules.after_doubt == "any":
+        shifted = [1.5 / len(exact)] * len(exact)
+    else:
+        near = [_reach(rules, last, max(1, plays + shift)) for shift in (-2, -1, 1, 1, 2)]
+        shifted = [sum(chances) / len(near) for chances in zip(*near, strict=True)]
+    holds = calm ** (plays - 1)
+    return tuple(holds * a + (1 - holds) * b for a, b in zip(exact, shifted, strict=True))
+
+
+@lru_cache(maxsize=1 << 12)
+def _reach(rules: Rules, last: str, plays: int) -> tuple[float, ...]:
+    """As `outlook`, if nobody doubts and the others choose among their ranks at random."""
+    allowed = rules.ranks_after(last)
+    if plays == 1:
+        return tuple(float(rank in allowed) for rank in rules.pack.ranks)
+    onward = [_reach(rules, rank, plays - 1) for rank in allowed]
+    return tuple(sum(chances) / len(allowed) for chances in zip(*onward, strict=True))
+
+
+@lru_cache(maxsize=1 << 12)
+def usefulness(rules: Rules, last: str, plays: int, seats: int, calm: float) -> tuple[float, ...]:
+    """For each rank, from 0 to 1, how soon a seat whose turn is `plays` plays away can claim it."""
+    useful = [0.0] * len(rules.pack.ranks)
+    for turn in reversed(range(6)):
+        due = outlook(rules, last, plays + turn * seats, calm)
+        useful = [now + (1 - now) * 0.8 * later for now, later in zip(due, useful, strict=True)]
+    return tuple(useful)
+
+
+def spare_cards(view: SeatView, claimed: str, calm: float) -> list[str]:
+    """The cards to bluff with under a claim, best first: lone cards that no coming turn needs."""
+    rules, seats = view.board.rules, len(view.board.active)
+    useful = dict(zip(rules.pack.ranks, usefulness(rules, claimed, seats, seats, calm), strict=True))
+    held = [rank_of(card) for card in view.hand]
+    spare = [card for card, rank in zip(view.hand, held, strict=True) if rank not in (claimed, JOKER)]
+    return sorted(spare, key=lambda card: (useful[rank_of(card)] - 1.2) / held.count(rank_of(card)))
