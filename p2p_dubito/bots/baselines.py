@@ -59,7 +59,7 @@ class Truthful(Bot):
 class Hypergeometric(Bot):
     """Truthful when it can be. Doubts a claim that a random hand would seldom fit."""
 
-    threshold = 0.1
+    threshold = 0.02
 
     def doubt(self, view: SeatView) -> bool:
         return plausibility(view) <= self.threshold

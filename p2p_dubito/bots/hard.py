@@ -20,6 +20,7 @@ _LEAST_BURDEN = 2.0
 _RIVAL_PER_RANK = 0.8
 _STEEPNESS = 2.0  # how sharply the lighter hand is favoured
 _SLIPS_THROUGH = 0.45  # the chance of shedding one more card by a bluff, on the way to a true last play
+_SHED_FREELY = 2  # cards, by a player who may choose any rank
 _DOUBT_MARGIN = 1.0
 _WHIM = 0.02  # close choices go either way, so that the bot cannot be read and games do not go in circles
 
@@ -104,7 +105,7 @@ class _Position:
             field = sum(self._field_if_takes(seat, self.pile_size + count) for seat in self.rivals)
             if_doubted = self._on_turn(left, play.rank, field / len(self.rivals))
         else:
-            if_doubted = self._burdened(play.rank, self.seats / 2 + 0.5)
+            if_doubted = self._burdened(play.rank, self.seats // 2 + 1, self.field)
         return doubted * if_doubted + (1 - doubted) * self._waiting(left, play.rank, self.seats, self.field)
 
     def after_pass(self, claim: Claim) -> float:
@@ -113,26 +114,33 @@ class _Position:
     def after_doubt(self, claim: Claim) -> float:
         truth = self.memory.open_truth()
         if_right = self._on_turn(self.hand, claim.rank, self._field_if_takes(claim.seat, self.pile_size))
-        if_wrong = self._burdened(claim.rank, self._plays_away(claim.seat) + 1)
+        # A true claimant plays again at once, which hurts most when they are nearly out.
+        left = self.board.counts[claim.seat]
+        shed = min(left, _SHED_FREELY if self.rules.after_doubt == "any" else 1)
+        field = self._field_if_takes(claim.seat, -shed)
+        if_wrong = self._burdened(claim.rank, self._plays_away(claim.seat) + 1, field)
         return truth * if_wrong + (1 - truth) * if_right
 
     def _plays_away(self, claimant: int) -> int:
         return len(self.rivals) - self.rivals.index(claimant)
 
-    def _burdened(self, last: str, plays: float) -> float:
+    def _burdened(self, doubted: str, plays: int, field: float) -> float:
         """We take the pile."""
         hand = [held + taken for held, taken in zip(self.hand, self.pile, strict=True)]
-        return self._waiting(hand, last, round(plays), self.field)
+        return self._waiting(hand, self._rank_after(doubted), plays, field)
+
+    def _rank_after(self, doubted: str) -> str | None:
+        return doubted if self.rules.after_doubt == "continue" else None
 
     def _on_turn(self, hand: Tally, doubted: str, field: float) -> float:
         """We have won a doubt, and play at once."""
-        allowed = self.rules.ranks_after(doubted if self.rules.after_doubt == "continue" else None)
+        allowed = self.rules.ranks_after(self._rank_after(doubted))
         rank = max(allowed, key=lambda rank: hand[self.ranks.index(rank)])
         left = hand.copy()
         left[self.ranks.index(rank)] = 0
         return self._waiting(left, rank, self.seats, field) if any(left[:-1]) else 1.0
 
-    def _waiting(self, hand: Tally, last: str, plays: int, field: float) -> float:
+    def _waiting(self, hand: Tally, last: str | None, plays: int, field: float) -> float:
         """Our turn comes `plays` plays after a claim of `last`, against rivals of total strength `field`."""
         cards = sum(hand)
         if not cards:
@@ -148,7 +156,7 @@ class _Position:
         finish = self._finish_chance(hand, last, plays) if cards <= 2 * self.rules.set_size else 0
         return finish + (1 - finish) * strength / (strength + field)
 
-    def _finish_chance(self, hand: Tally, last: str, plays: int) -> float:
+    def _finish_chance(self, hand: Tally, last: str | None, plays: int) -> float:
         """The chance of the best plan to end on a true play within three turns."""
         unplayed = {at: held for at, held in enumerate(hand[:-1]) if held}
         best = 0.0

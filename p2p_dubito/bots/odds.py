@@ -29,6 +29,7 @@ def deck_size(rules: Rules) -> int:
 @lru_cache(maxsize=1 << 14)
 def at_least(wanted: int, drawn: int, good: int, total: int) -> float:
     """The hypergeometric chance of `wanted` or more of the `good` cards among `drawn` out of `total`."""
+    good, drawn = min(good, total), min(drawn, total)  # a guess at a hand may not add up
     ways = sum(
         comb(good, hits) * comb(total - good, drawn - hits) for hits in range(wanted, min(good, drawn) + 1)
     )
@@ -54,7 +55,7 @@ def count_odds(chances: Iterable[float]) -> list[float]:
 
 
 @lru_cache(maxsize=1 << 12)
-def outlook(rules: Rules, last: str, plays: int, calm: float) -> tuple[float, ...]:
+def outlook(rules: Rules, last: str | None, plays: int, calm: float) -> tuple[float, ...]:
     """For each rank, the chance that it may be claimed `plays` plays after a claim of `last`.
 
     `calm` is the chance that a play goes undoubted. A doubt shifts the turn a little, or frees the rank.
@@ -70,7 +71,7 @@ def outlook(rules: Rules, last: str, plays: int, calm: float) -> tuple[float, ..
 
 
 @lru_cache(maxsize=1 << 12)
-def _reach(rules: Rules, last: str, plays: int) -> tuple[float, ...]:
+def _reach(rules: Rules, last: str | None, plays: int) -> tuple[float, ...]:
     """As `outlook`, if nobody doubts and the others choose among their ranks at random."""
     allowed = rules.ranks_after(last)
     if plays == 1:
@@ -80,7 +81,7 @@ def _reach(rules: Rules, last: str, plays: int) -> tuple[float, ...]:
 
 
 @lru_cache(maxsize=1 << 12)
-def usefulness(rules: Rules, last: str, plays: int, seats: int, calm: float) -> tuple[float, ...]:
+def usefulness(rules: Rules, last: str | None, plays: int, seats: int, calm: float) -> tuple[float, ...]:
     """For each rank, from 0 to 1, how soon a seat whose turn is `plays` plays away can claim it."""
     useful = [0.0] * len(rules.pack.ranks)
     for turn in reversed(range(6)):
