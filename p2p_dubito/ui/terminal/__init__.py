@@ -1,0 +1,1 @@
+"""The table in a terminal: a story that only grows, and one line to type on."""

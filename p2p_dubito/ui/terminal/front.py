@@ -1,0 +1,174 @@
+"""The front door: tables nearby, host, practice, resume, or join by address."""
+
+import time
+from collections.abc import Awaitable, Callable
+
+import trio
+
+from p2p_dubito.app.door import CodeNeeded, Door
+from p2p_dubito.app.sitting import Sitting
+from p2p_dubito.bots.levels import LEVELS
+from p2p_dubito.core.settings import Settings
+from p2p_dubito.errors import DubitoError
+from p2p_dubito.net.listing import Nearby
+from p2p_dubito.net.transport import Address
+from p2p_dubito.ui.terminal import house
+from p2p_dubito.ui.terminal.commands import split_command
+from p2p_dubito.ui.terminal.layout import paint
+from p2p_dubito.ui.terminal.nearby import TableList
+from p2p_dubito.ui.terminal.screen import Screen
+
+GATHERING_SECONDS = 0.7  # after the first table answers, how long others have to make it a choice
+LOOK_SECONDS = 2
+MAX_SAVED_SHOWN = 5
+
+
+class FrontDoor:
+    def __init__(self, screen: Screen, door: Door) -> None:
+        self._screen = screen
+        self._door = door
+        self._list = TableList(screen, door, lambda table: not table.info.game or table.info.spectators)
+        self._saved = door.resumable()[:MAX_SAVED_SHOWN]
+
+    async def run(self) -> Sitting | None:
+        """The seat that the player takes, or None if they go away."""
+        screen, console = self._screen, self._screen.console
+        screen.say(
+            paint("Dubito!", "bold", "magenta") + " " + screen.words("door.hello", name=self._door.name)
+        )
+        self._menu()
+        await self._door.browse()
+        screen.say("", screen.words("door.looking"))
+        while not console.exhausted:
+            self._list.tell_news()
+            screen.show_panel([screen.words("door.advice.tables" if self._list.tables() else "door.advice")])
+            if not console.keyboard.lines:
+                await console.wait(self._door.tables_changed, seconds=LOOK_SECONDS)
+            elif typed := await console.read():
+                screen.echo(typed.text)
+                command, rest = split_command(typed.text)
+                if command == "quit":
+                    break
+                try:
+                    if sitting := await self._obey(command, rest):
+                        return sitting
+                except DubitoError as error:
+                    screen.refuse(error)
+        return None
+
+    def _menu(self) -> None:
+        self._screen.menu("practice", "host", "join", "watch", "name", "how", "language", "plain", "exit")
+        for number, saved in enumerate(self._saved, 1):
+            when = time.strftime("%Y-%m-%d %H:%M", time.localtime(saved.when))
+            players = ", ".join(saved.players)
+            self._screen.tell(
+                "door.saved", "green", number=number, table=saved.table, names=players, when=when
+            )
+
+    async def _obey(self, command: str | None, rest: str) -> Sitting | None:
+        screen, door = self._screen, self._door
+        match command:
+            case "practice":
+                return await self._practice(rest)
+            case "host":
+                return await door.host(rest or None)
+            case "resume":
+                return await self._resume(rest)
+            case None | "table" if not rest:
+                self._list.tell_news(everything=True)
+                if not self._list.tables():
+                    screen.tell("door.none")
+            case None if not (rest.isdigit() or ":" in rest or self._list.find(rest)):
+                raise screen.error("unknown", word=rest[:20])
+            case None | "join" | "watch":
+                target = self._target(rest)
+                running = command is None and isinstance(target, Nearby) and target.info.game
+                return await self._enter(door.watch if running or command == "watch" else door.join, target)
+            case "name":
+                if rest:
+                    door.rename(rest)
+                screen.tell("door.name", name=door.name)
+            case "rules":
+                screen.tell("how-to-play")
+            case "language":
+                screen.set_language(rest)
+                self._menu()
+            case "plain":
+                screen.toggle_plain()
+            case "help":
+                self._menu()
+            case _:
+                raise screen.error("door.not-here")
+        return None
+
+    async def _practice(self, line: str) -> Sitting:
+        """A leading number is the seats; a level and house rules may follow."""
+        words = line.lower().split()
+        seats = int(words.pop(0)) if words and words[0].isdecimal() else 4
+        level = next((word for word in words if word in LEVELS), "normal")
+        rules = " ".join(word for word in words if word not in LEVELS)
+        return await self._door.practice(
+            seats, house.changed_settings(self._screen, Settings(), rules), level
+        )
+
+    async def _resume(self, typed: str) -> Sitting:
+        for number, saved in enumerate(self._saved, 1):
+            if typed in ("", str(number)):
+                return await self._door.resume(saved)
+        raise self._screen.error("door.saved.which" if self._saved else "door.saved.none")
+
+    def _target(self, typed: str) -> Nearby | Address:
+        tables = list(self._list.tables().values())
+        if table := self._list.find(typed) or (tables[0] if len(tables) == 1 and not typed else None):
+            return table
+        if not typed or typed.isdigit():
+            raise self._screen.error("door.which")
+        return Address.parse(typed)
+
+    async def _enter(
+        self, enter: Callable[[Nearby | Address, str | None], Awaitable[Sitting]], target: Nearby | Address
+    ) -> Sitting:
+        name = target.info.table if isinstance(target, Nearby) else str(target)
+        self._screen.tell("door.knocking", "dim", table=name)
+        try:
+            return await enter(target, None)
+        except CodeNeeded:
+            return await enter(target, await read_code(self._screen, name))
+
+
+async def read_code(screen: Screen, table: str) -> str:
+    screen.show_panel([])
+    screen.tell("code.ask", "bold", table=table)
+    typed = await screen.console.read()
+    if typed is None or not typed.text.strip():
+        raise screen.error("code.none")
+    return typed.text.strip()
+
+
+async def pick_table(screen: Screen, door: Door, *, running: bool) -> Nearby:
+    """Wait for a table. If several answer, the player chooses."""
+    listing = TableList(screen, door, lambda table: running == bool(table.info.game))
+    await door.browse()
+    screen.tell("door.looking")
+    while len(tables := listing.tables()) < 2:
+        if tables:
+            await trio.sleep(GATHERING_SECONDS)
+            if len(tables := listing.tables()) == 1:
+                return next(iter(tables.values()))
+        else:
+            listing.tell_problem()
+            with trio.move_on_after(LOOK_SECONDS):
+                await door.tables_changed()
+    listing.tell_news()
+    screen.tell("door.choose", "bold")
+    while not screen.console.exhausted:
+        if not screen.console.keyboard.lines:
+            await screen.console.wait(door.tables_changed, seconds=LOOK_SECONDS)
+            listing.tell_news()
+        elif typed := await screen.console.read():
+            if table := listing.find(typed.text.strip()):
+                return table
+            if split_command(typed.text)[0] == "quit":
+                break
+            screen.tell("door.choose", "yellow")
+    raise screen.error("door.unchosen")

@@ -1,0 +1,65 @@
+"""The tables on the network, each under a number that it keeps."""
+
+from collections.abc import Callable
+
+from p2p_dubito.app.door import Door
+from p2p_dubito.net.listing import Nearby
+from p2p_dubito.text import printable
+from p2p_dubito.ui.terminal.layout import paint
+from p2p_dubito.ui.terminal.screen import Screen
+
+
+class TableList:
+    """A number is never reused, so one typed just as a table closes cannot lead to another table."""
+
+    def __init__(self, screen: Screen, door: Door, wanted: Callable[[Nearby], bool]) -> None:
+        self._screen = screen
+        self._door = door
+        self._wanted = wanted
+        self._numbers: dict[bytes, int] = {}
+        self._told: dict[int, str] = {}
+        self._problem: str | None = None
+
+    def tables(self) -> dict[int, Nearby]:
+        return {
+            self._numbers.setdefault(table.key, len(self._numbers) + 1): table
+            for table in self._door.tables()
+            if self._wanted(table)
+        }
+
+    def find(self, typed: str) -> Nearby | None:
+        """The table with this number, or the only one with this name."""
+        tables = self.tables()
+        for number, table in tables.items():
+            if typed == str(number):
+                return table
+        named = [table for table in tables.values() if table.info.table.casefold() == typed.casefold()]
+        return named[0] if len(named) == 1 else None
+
+    def tell_problem(self) -> None:
+        if (problem := self._door.network_problem) and problem != self._problem:
+            self._screen.say(paint(printable(problem), "yellow"))
+        self._problem = problem
+
+    def tell_news(self, *, everything: bool = False) -> None:
+        self.tell_problem()
+        lines = {number: self._describe(table) for number, table in self.tables().items()}
+        for number in self._told.keys() - lines.keys():
+            self._screen.tell("nearby.gone", "dim", number=number)
+        for number, line in lines.items():
+            if everything or line != self._told.get(number):
+                self._screen.say(f"  {paint(f'{number}.', 'bold')} {line}")
+        self._told = lines
+
+    def _describe(self, table: Nearby) -> str:
+        words, info = self._screen.words, table.info
+        if info.game:
+            state = words("nearby.running")
+        else:
+            state = words(
+                "nearby.count" if info.seats else "nearby.open", here=len(info.players), seats=info.seats
+            )
+        notes = [state, words("nearby.rules", name=info.rules["name"]) if "name" in info.rules else ""]
+        notes.append(words("nearby.private") if info.private else "")
+        players = f": {printable(', '.join(info.players))}" if info.players else ""
+        return f"{paint(printable(info.table), 'bold')} ({', '.join(filter(None, notes))}){players}"

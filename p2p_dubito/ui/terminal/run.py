@@ -1,0 +1,64 @@
+"""The terminal's entry points."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from p2p_dubito.app.door import Door
+from p2p_dubito.app.sitting import Sitting
+from p2p_dubito.net.listing import Nearby
+from p2p_dubito.ui.terminal.console import Console
+from p2p_dubito.ui.terminal.front import FrontDoor, pick_table, read_code
+from p2p_dubito.ui.terminal.keyboard import Keyboard, standard_input
+from p2p_dubito.ui.terminal.screen import Screen
+from p2p_dubito.ui.terminal.table import Table
+from p2p_dubito.ui.words.language import CATALOGUES, system_language
+
+
+async def run_terminal(door: Door, sitting: Sitting | None) -> Sitting | None:
+    """Play at `sitting`, or at the table that the player picks at the front door."""
+    with _open_screen(door, listen=not (sitting and sitting.autoplay)) as screen:
+        sitting = sitting or await FrontDoor(screen, door).run()
+        if sitting:
+            await Table(screen, sitting).run()
+    return sitting
+
+
+async def choose_table(door: Door, *, running: bool = False) -> Nearby:
+    """Wait for a lobby, or for a `running` game: the only one, or the player's choice."""
+    with _open_screen(door, listen=not door.autoplay) as screen:
+        return await pick_table(screen, door, running=running)
+
+
+async def ask_code(name: str) -> str:
+    with _open_console(listen=True) as console:
+        screen = Screen(console, system_language(), plain=True, remember=lambda key, value: None)
+        return await read_code(screen, name)
+
+
+@contextmanager
+def _open_screen(door: Door, *, listen: bool) -> Iterator[Screen]:
+    liked = door.home.preferences()
+    chosen = liked.get("language", "")
+    language = chosen if chosen in CATALOGUES and not os.environ.get("DUBITO_LANG") else system_language()
+    with _open_console(listen=listen) as console:
+        yield Screen(console, language, plain=liked.get("terminal") == "plain", remember=door.home.remember)
+
+
+@contextmanager
+def _open_console(*, listen: bool) -> Iterator[Console]:
+    typing, looking = (stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout))
+    if not listen:
+        (nothing := Keyboard()).end()
+        yield Console(nothing, scripted=True)
+    elif typing and looking and os.environ.get("TERM") not in ("dumb", "unknown"):
+        from p2p_dubito.ui.terminal.editor import LiveConsole
+
+        console = LiveConsole()
+        try:
+            yield console
+        finally:
+            console.close()
+    else:
+        yield Console(standard_input(), scripted=not typing)

@@ -1,0 +1,101 @@
+"""A console together with how this player likes to be spoken to."""
+
+from collections.abc import Callable, Sequence
+from itertools import groupby
+
+from p2p_dubito.errors import DubitoError
+from p2p_dubito.rules.cards import JOKER, rank_of
+from p2p_dubito.rules.house import Rules
+from p2p_dubito.text import printable
+from p2p_dubito.ui.terminal.console import Console
+from p2p_dubito.ui.terminal.english import ENGLISH
+from p2p_dubito.ui.terminal.italian import ITALIAN
+from p2p_dubito.ui.terminal.layout import Style, can_show, paint
+from p2p_dubito.ui.terminal.typed_cards import SUIT_SIGNS, suit_letter
+from p2p_dubito.ui.words.language import CATALOGUES, Language
+from p2p_dubito.ui.words.narration import card_name, tell_error
+
+_SUIT_COLOURS: dict[str, dict[str, Style]] = {
+    "french": {"D": "red", "H": "red"},
+    "italian": {"C": "red", "D": "yellow", "S": "cyan", "B": "green"},
+}
+
+
+class Screen:
+    def __init__(
+        self, console: Console, language: str, *, plain: bool, remember: Callable[[str, str], None]
+    ) -> None:
+        self.console = console
+        self.plain = plain  # for a screen reader: nothing is redrawn, and cards are words
+        self._remember = remember
+        self._speak(language)
+
+    @property
+    def has_panel(self) -> bool:
+        return self.console.live and not self.plain
+
+    def say(self, *lines: str) -> None:
+        self.console.say(*lines)
+
+    def tell(self, key: str, *styles: Style, **values: object) -> None:
+        self.say(paint(self.words(key, **values), *styles))
+
+    def refuse(self, error: DubitoError) -> None:
+        self.say(paint(tell_error(self.words, error), "yellow"))
+
+    def error(self, key: str, **values: object) -> DubitoError:
+        return DubitoError(self.words(key, **values))
+
+    def echo(self, line: str) -> None:
+        """Keep in the story what the line editor has just cleared."""
+        if self.has_panel and line.strip():
+            self.say(paint(f"> {printable(line)}", "dim"))
+
+    def show_panel(self, lines: Sequence[str]) -> None:
+        rule = paint("─" * min(self.console.width, 79), "dim")
+        self.console.show_panel([rule, *lines] if lines and self.has_panel else [])
+
+    def menu(self, *topics: str) -> None:
+        """A row for each topic: what to type, and what it does."""
+        rows = [self.words(f"help.{topic}").split(" | ") for topic in topics]
+        width = max(len(typed) for typed, _ in rows) + 2
+        aligned = not self.plain and all(width + len(does) + 2 <= self.console.width for _, does in rows)
+        for typed, does in rows:
+            self.say("  " + paint(typed.ljust(width) if aligned else f"{typed}: ", "bold") + does)
+
+    def card(self, rules: Rules, card: str, *styles: Style) -> str:
+        if self.plain:
+            return card_name(self.words, rules, card)
+        if card == JOKER:
+            return paint(self.words("joker").capitalize(), "magenta", *styles)
+        suit = card[-1]
+        signs = rules.deck == "french" and can_show(SUIT_SIGNS[suit], self.console.encoding)
+        face = rank_of(card) + (SUIT_SIGNS[suit] if signs else suit_letter(self.words, rules, suit))
+        colour = _SUIT_COLOURS[rules.deck].get(suit)
+        return paint(face, colour, *styles) if colour else paint(face, *styles)
+
+    def cards(self, rules: Rules, cards: Sequence[str], due: Sequence[str] = ()) -> str:
+        """Cards in a row, with a gap between ranks and those of a `due` rank marked."""
+        if self.plain:
+            return ", ".join(self.card(rules, card) for card in cards)
+        marked: tuple[Style, ...] = ("bold", "due")
+        return "  ".join(
+            " ".join(self.card(rules, card, *(marked if rank in due else ())) for card in group)
+            for rank, group in groupby(cards, rank_of)
+        )
+
+    def set_language(self, name: str) -> None:
+        code = name[:2].lower()
+        if code not in CATALOGUES:
+            raise self.error("language.which")
+        self._speak(code)
+        self.tell("language.set")
+        self._remember("language", code)
+
+    def toggle_plain(self) -> None:
+        self.plain = not self.plain
+        self.tell("plain.on" if self.plain else "plain.off")
+        self._remember("terminal", "plain" if self.plain else "full")
+
+    def _speak(self, code: str) -> None:
+        self.words = Language(code).learn({"en": ENGLISH, "it": ITALIAN})

@@ -1,0 +1,183 @@
+"""Turns each new view of the table into the lines that tell what changed."""
+
+from collections.abc import Iterator
+
+from p2p_dubito.app.view import TableView
+from p2p_dubito.rules import events as ev
+from p2p_dubito.text import printable
+from p2p_dubito.ui.terminal import summary
+from p2p_dubito.ui.terminal.layout import paint
+from p2p_dubito.ui.terminal.panel import delays
+from p2p_dubito.ui.terminal.screen import Screen
+from p2p_dubito.ui.words.narration import narrate, tell_ending, tell_settings, tell_verdict
+
+SUSPENSE = None  # in place of a line: a moment's pause
+RECAP = 10  # how many earlier events somebody who arrives in mid-game is told
+LAST_CALL = 20  # seconds before a deadline at which a wait is told again
+
+
+def join_lines(screen: Screen, view: TableView) -> Iterator[str]:
+    if view.addresses:
+        yield f"{screen.words('lobby.join')} {paint(f'dubito join {printable(view.addresses[0])}', 'bold')}"
+    if len(view.addresses) > 1:
+        yield paint(screen.words("lobby.join.others", addresses=", ".join(view.addresses[1:4])), "dim")
+
+
+def settings_lines(screen: Screen, view: TableView) -> list[str]:
+    name, *details = tell_settings(screen.words, view.settings)
+    return [f"{name}. " + " ".join(f"{detail}." for detail in details)]
+
+
+class Story:
+    def __init__(self, screen: Screen, *, advise: bool) -> None:
+        self._screen = screen
+        self._advise = advise
+        self._old: TableView | None = None
+        self._chat_told = -1
+        self._doubt_explained = False
+        self._delay_told: object = None
+
+    def news(self, view: TableView) -> Iterator[str | None]:
+        old, self._old = self._old, view
+        if old is view:
+            return
+        if old and (old.events or old.ending) and old.fingerprint != view.fingerprint:
+            old = None  # a rematch
+        yield from self._table(old, view)
+        if view.stage == "lobby":
+            yield from self._lobby(old, view)
+        elif old is None or old.stage == "lobby":
+            yield from self._opening(old, view)
+        yield from self._events(old, view)
+        yield from self._presence(old, view)
+        yield from self._chat(view)
+        if view.ending and not (old and old.ending):
+            yield from ("", paint(tell_ending(self._screen.words, view), "bold"))
+        if self._advise and not self._screen.has_panel:
+            yield from self._advice(old, view)
+
+    def reminders(self, view: TableView, now: float) -> list[str]:
+        """Without a panel, a long wait is told once, and once more near its end."""
+        lines = delays(self._screen, view, now)
+        deadline = view.auto_move_at or (view.waiting.until if view.waiting else None)
+        moment = (view.waiting, view.auto_move_at, deadline is not None and deadline - now <= LAST_CALL)
+        if self._screen.has_panel or not lines or moment == self._delay_told or view.ending:
+            return []
+        if view.stage == "dealing" and view.waiting and now - view.waiting.since < 1:
+            return []
+        self._delay_told = moment
+        return lines
+
+    def _table(self, old: TableView | None, view: TableView) -> Iterator[str]:
+        words = self._screen.words
+        if old is None:
+            key = "title.watching" if view.me is None else "title.private" if view.private else "title"
+            yield from ("", paint(words(key, table=view.table), "bold"))
+        if old is None or old.settings != view.settings:
+            yield from settings_lines(self._screen, view)
+        if old is None and self._advise:
+            yield paint(words("welcome"), "dim")
+        for trouble in (view.network_problem, view.notice):
+            if trouble and not (old and trouble in (old.network_problem, old.notice)):
+                yield paint(printable(trouble), "yellow")
+
+    def _lobby(self, old: TableView | None, view: TableView) -> Iterator[str]:
+        screen = self._screen
+        if old is None or old.addresses != view.addresses:
+            yield from join_lines(screen, view)
+        if old:
+            before, after = ([player.name for player in seen.players] for seen in (old, view))
+            yield from (screen.words("lobby.left", name=name) for name in before if name not in after)
+            yield from (screen.words("lobby.came", name=name) for name in after if name not in before)
+        if not screen.has_panel and (old is None or old.fingerprint != view.fingerprint):
+            yield summary.roster(screen, view)
+            yield screen.words("fingerprint", fingerprint=view.fingerprint)
+            if self._advise:
+                yield summary.lobby_advice(screen, view)
+
+    def _opening(self, old: TableView | None, view: TableView) -> Iterator[str]:
+        if view.ending is None or view.events:
+            yield self._screen.words("players", names=", ".join(player.name for player in view.players))
+            yield self._screen.words("fingerprint.game", fingerprint=view.fingerprint)
+
+    def _events(self, old: TableView | None, view: TableView) -> Iterator[str | None]:
+        events = view.events[len(old.events) if old else 0 :]
+        if old is None and len(events) > RECAP:
+            events = events[-RECAP:]
+            yield paint(self._screen.words("recap"), "dim")
+        for event in events:
+            yield from self._event(event, view)
+
+    def _event(self, event: ev.Event, view: TableView) -> Iterator[str | None]:
+        screen, words, rules = self._screen, self._screen.words, view.settings.rules
+        told = narrate(words, event, view)
+        match event:
+            case ev.Dealt():
+                yield from (told, paint(("" if screen.plain else "✓ ") + words("deal.verified"), "dim"))
+                if event.hand and not screen.has_panel:
+                    yield f"{words('hand')} {screen.cards(rules, rules.sorted(event.hand))}"
+                yield ""
+            case ev.Played():
+                yield from self._play(event, told, view)
+            case ev.Doubted():
+                yield from ("  " + paint(told, "bold", "magenta"), SUSPENSE)
+            case ev.Opened():
+                yield from (f"  {words('turned')} {screen.cards(rules, event.cards)}", SUSPENSE)
+                verdict = tell_verdict(words, event, view)
+                yield "  " + paint(verdict, "bold", "green" if event.truthful else "red")
+            case ev.Took():
+                yield f"  {told}"
+                if event.cards:
+                    yield f"  {words('picked-up')} {screen.cards(rules, rules.sorted(event.cards))}"
+                yield ""
+            case ev.Ended():
+                pass  # the view's ending says more
+            case _:
+                yield paint(told, "bold")
+
+    def _play(self, play: ev.Played, told: str, view: TableView) -> Iterator[str]:
+        screen = self._screen
+        if play.cards:
+            rules = view.settings.rules
+            kind = "own.true" if rules.is_true(play.rank, play.cards) else "own.bluff"
+            told += f" {paint(screen.words(kind), 'dim')} {screen.cards(rules, play.cards)}"
+        # The counts belong to the latest play only.
+        if view.claim is None or view.claim.number != play.number:
+            yield told
+            return
+        player = view.players[play.seat]
+        if not screen.has_panel:
+            told += " " + screen.words("after-play", count=player.cards, pile=view.pile)
+        yield told
+        if player.cards == 0 and view.can_doubt:
+            yield paint(screen.words("last-cards", name=player.name), "bold", "red")
+
+    def _presence(self, old: TableView | None, view: TableView) -> Iterator[str]:
+        if old and old.stage == view.stage == "playing" and not view.ending:
+            for before, player in zip(old.players, view.players, strict=True):
+                if before.online != player.online and not player.gone:
+                    key = "online" if player.online else "offline"
+                    yield paint(self._screen.words(key, name=player.name), "yellow")
+
+    def _chat(self, view: TableView) -> Iterator[str]:
+        for line in view.chat:
+            if line.number > self._chat_told:
+                self._chat_told = line.number
+                # The quotation marks keep a name and a message from passing for the game's own words.
+                yield paint(self._screen.words("chat", name=line.name, text=line.text), "cyan")
+
+    def _advice(self, old: TableView | None, view: TableView) -> Iterator[str]:
+        """What a panel would show, said when it starts to matter."""
+        screen = self._screen
+        if view.stage == "over":
+            if view.can_rematch and not (old and old.can_rematch and old.rematch_by == view.rematch_by):
+                yield summary.closing_advice(screen, view)
+            return
+        if view.can_doubt and not self._doubt_explained:
+            self._doubt_explained = True
+            yield from summary.doubt_advice(screen, view)
+        if view.can_play and not (old and old.can_play and (old.hand, old.ranks) == (view.hand, view.ranks)):
+            yield from (summary.standings(screen, view), summary.hand(screen, view))
+            yield from summary.turn_advice(screen, view)
+        elif view.chosen and not (old and old.chosen):
+            yield from summary.turn_advice(screen, view)
