@@ -12,7 +12,14 @@ from prompt_toolkit.filters import Condition
 from prompt_toolkit.formatted_text import ANSI
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.keys import Keys
-from prompt_toolkit.layout import BufferControl, FormattedTextControl, HSplit, Layout, Window
+from prompt_toolkit.layout import (
+    BufferControl,
+    ConditionalContainer,
+    FormattedTextControl,
+    HSplit,
+    Layout,
+    Window,
+)
 from prompt_toolkit.layout.processors import BeforeInput
 from prompt_toolkit.output import create_output
 from prompt_toolkit.output.vt100 import Vt100_Output
@@ -40,7 +47,9 @@ class LiveConsole(Console):
         panel = FormattedTextControl(lambda: ANSI(self._panel.rstrip("\n")))
         line = BufferControl(self._line, input_processors=[BeforeInput("> ")])
         rows = [
-            Window(panel, height=lambda: self._panel.count("\n")),
+            ConditionalContainer(
+                Window(panel, dont_extend_height=True), Condition(lambda: bool(self._panel))
+            ),
             Window(line, wrap_lines=True, dont_extend_height=True),
         ]
         self._app: Application[None] = Application(

@@ -32,7 +32,8 @@ class Named(NamedTuple):
 
 
 def suit_letter(language: Language, rules: Rules, suit: str) -> str:
-    return suit_name(language, rules, suit)[0]
+    """Italian suits keep their Italian initials in English, where cups and coins would share one."""
+    return suit.lower() if rules.deck == "italian" else suit_name(language, rules, suit)[0]
 
 
 class CardReader:
