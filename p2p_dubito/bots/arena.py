@@ -4,24 +4,17 @@ import math
 import random
 import statistics
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
 
-from p2p_dubito.bots.baselines import BASELINES
-from p2p_dubito.bots.levels import LEVELS, make_bot
+from p2p_dubito.bots.levels import strategy_named
 from p2p_dubito.bots.local import LocalGame
-from p2p_dubito.bots.strategy import Strategy, StrategyError, load_strategy
+from p2p_dubito.bots.strategy import StrategyError
 from p2p_dubito.rules.house import Rules
 
 CONFIDENCE = 0.95
-
-
-class Entrant(NamedTuple):
-    name: str
-    make: Callable[[random.Random], Strategy]
 
 
 class Game(NamedTuple):
@@ -48,44 +41,28 @@ class Summary(Struct, frozen=True, kw_only=True):
     standings: tuple[Standing, ...]
 
 
-def entrant(name: str) -> Entrant:
-    """A level, a baseline or `module:Class`."""
-    if name in LEVELS:
-        return Entrant(name, partial(make_bot, name))
-    if name in BASELINES:
-        return Entrant(name, BASELINES[name])
-    if ":" not in name:
-        raise StrategyError(
-            f"There is no strategy {name!r}. Choose from {', '.join((*LEVELS, *BASELINES))}, "
-            "or name your own as module:Class."
-        )
-    make = load_strategy(name)
-    return Entrant(name, lambda _rng: make())
-
-
-def play_games(entrants: Sequence[Entrant], rules: Rules, games: int, seed: int) -> Iterator[Game]:
-    """Every game has its own deal. In each round of games, every entrant sits once in every position."""
-    seats = range(len(entrants))
+def play_games(names: Sequence[str], rules: Rules, games: int, seed: int) -> Iterator[Game]:
+    """Every game has its own deal. In each round of games, every strategy sits once in every position."""
+    makers, seats = [strategy_named(name) for name in names], range(len(names))
     order: list[int] = []
     for number in range(games):
         rng = random.Random(f"{seed}/{number}")
+        random.seed(rng.random())  # for a user's strategy that calls the `random` module
         # A new round has new neighbours, as it matters whom one plays after.
         order = [*order[1:], order[0]] if number % len(seats) else rng.sample(seats, len(seats))
         try:
-            strategies = [
-                make(random.Random(f"{seed}/{number}/{seat}")) for seat, (_, make) in enumerate(entrants)
-            ]
+            strategies = [make(random.Random(rng.random())) for make in makers]
             result = LocalGame(strategies, rules, order, rng).run()
         except StrategyError as error:
             raise StrategyError(f"In game {number + 1} of seed {seed}: {error}") from error
-        yield Game(None if result.winner is None else entrants[result.winner].name, result.plays)
+        yield Game(None if result.winner is None else names[result.winner], result.plays)
 
 
-def summarise(entrants: Sequence[Entrant], results: Iterable[Game]) -> Summary:
+def summarise(names: Sequence[str], results: Iterable[Game]) -> Summary:
     games = list(results)
     wins = Counter(game.winner for game in games)
     standings = []
-    for name, seats in Counter(name for name, _ in entrants).items():
+    for name, seats in Counter(names).items():
         low, high = wilson_interval(wins[name], len(games))
         standings.append(
             Standing(
@@ -95,7 +72,7 @@ def summarise(entrants: Sequence[Entrant], results: Iterable[Game]) -> Summary:
                 win_rate=wins[name] / len(games),
                 low=low,
                 high=high,
-                chance=seats / len(entrants),
+                chance=seats / len(names),
             )
         )
     return Summary(

@@ -3,15 +3,12 @@
 import math
 
 from p2p_dubito.bots.baselines import Bot
-from p2p_dubito.bots.odds import fitting, of_rank, outlook, plausibility, spare_cards
-from p2p_dubito.rules.board import Board
+from p2p_dubito.bots.odds import attention, fitting, of_rank, outlook, plausibility, spare_cards
 from p2p_dubito.rules.cards import JOKER, rank_of
 from p2p_dubito.rules.moves import Play
 from p2p_dubito.rules.view import SeatView
 
 _CALM = 0.9  # the share of plays that the normal bot expects to go undoubted
-_ATTENTION_SPAN = 60  # plays
-_LEAST_ATTENTION = 0.2
 _LAST_BLUFF_SLIPS = 0.3  # how often a table of easy bots lets a last play go
 _DARING = 0.4  # the chance of adding a false card while the pile is empty
 _DASH = 0.7  # the chance of bluffing away all that stands before a true last play
@@ -27,7 +24,7 @@ class Easy(Bot):
         if not board.counts[claim.seat]:
             return self.rng.random() > math.pow(_LAST_BLUFF_SLIPS, 1 / rivals)
         chance = 0.5 if plausibility(view) == 0 else 0.15 * math.sqrt(claim.size) / rivals
-        return self.rng.random() < chance * _attention(board)
+        return self.rng.random() < chance * attention(board.plays)
 
 
 class Normal(Bot):
@@ -64,20 +61,17 @@ class Normal(Bot):
         if not left:
             return True
         if plausible == 0:
-            return self.rng.random() < 0.9 * _attention(board)
+            return self.rng.random() < 0.9 * attention(board.plays)
         claimed = sum(earlier.size for earlier in board.pile if earlier.rank == claim.rank)
         if claimed + len(of_rank(view.hand, claim.rank)) > board.rules.set_size:
             suspicion = 0.8
+        elif board.previous_rank is None:
+            suspicion = 0.05  # who may choose any rank has no need to bluff
         else:
             # People bluff small, so one unlikely card says more than four do.
             suspicion = 0.5 * (1 - plausible) / claim.size / (1 + board.pile_size / 6)
         urgency = 2 if left <= 2 else 1
-        return self.rng.random() < suspicion * urgency * _attention(board) / (len(board.active) - 1)
-
-
-def _attention(board: Board) -> float:
-    """Wanders as a game drags on. A table that catches every bluff passes the same cards round for ever."""
-    return max(_LEAST_ATTENTION, 1 / (1 + (board.plays / _ATTENTION_SPAN) ** 2))
+        return self.rng.random() < suspicion * urgency * attention(board.plays) / (len(board.active) - 1)
 
 
 def _in_the_way(view: SeatView, claimed: str) -> list[str]:

@@ -14,11 +14,13 @@ def band_of(plausibility: float) -> int:
     return bisect_left(_BANDS, plausibility)
 
 
-def usual_truth(holding: Sequence[float], count: int, wild: float) -> float:
+def usual_truth(holding: Sequence[float], count: int, wild: float, choices: int) -> float:
     """The chance that a typical player's claim of `count` cards is true.
 
     `holding[n]` is the chance that they held n of the rank, and `wild` that they held a joker.
+    With several `choices` of rank, a player is seldom driven to one that they lack.
     """
+    driven = max(0.05, holding[0] ** (choices - 1))
     true = false = 1e-4
     for held, chance in enumerate(holding):
         if held >= count:
@@ -26,8 +28,8 @@ def usual_truth(holding: Sequence[float], count: int, wild: float) -> float:
             false += chance * 0.01
         else:
             missing = count - held
-            true += chance * wild**missing * 0.6
-            false += chance * (0.1 if held else 0.8) * 0.2 ** (missing - 1)
+            true += chance * wild**missing * 0.6 * (1 if held else driven)
+            false += chance * (0.1 if held else 0.8 * driven) * 0.2 ** (missing - 1)
     return true / (true + false)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from p2p_dubito.bots.baselines import Bot
 from p2p_dubito.bots.memory import Memory
-from p2p_dubito.bots.odds import of_rank, outlook, spare_cards, usefulness
+from p2p_dubito.bots.odds import attention, of_rank, outlook, spare_cards, usefulness
 from p2p_dubito.rules.board import Claim
 from p2p_dubito.rules.cards import JOKER, rank_of
 from p2p_dubito.rules.moves import Play
@@ -20,9 +20,10 @@ _LEAST_BURDEN = 2.0
 _RIVAL_PER_RANK = 0.8
 _STEEPNESS = 2.0  # how sharply the lighter hand is favoured
 _SLIPS_THROUGH = 0.45  # the chance of shedding one more card by a bluff, on the way to a true last play
+_NOBODY_WINS_FIRST = 0.9  # in one round
 _SHED_FREELY = 2  # cards, by a player who may choose any rank
-_DOUBT_MARGIN = 1.0
-_WHIM = 0.02  # close choices go either way, so that the bot cannot be read and games do not go in circles
+_FULL_ATTENTION = 80  # plays
+_WHIM = 0.02  # close choices go either way, so that the bot cannot be read
 
 Tally = list[float]  # cards by rank, with jokers last; fractions stand for cards that a pile may hold
 
@@ -41,8 +42,10 @@ class Hard(Bot):
         assert claim is not None
         if not board.counts[claim.seat] and not board.places:
             return True
+        if self.rng.random() > attention(max(0, board.plays - _FULL_ATTENTION)):
+            return False
         position = _Position(view, self._recall(view))
-        return position.after_doubt(claim) * self._whim() > position.after_pass(claim) * _DOUBT_MARGIN
+        return position.after_doubt(claim) * self._whim() > position.after_pass(claim)
 
     def _recall(self, view: SeatView) -> Memory:
         if self._memory is None or not self._memory.leads_to(view):
@@ -127,14 +130,11 @@ class _Position:
     def _burdened(self, doubted: str, plays: int, field: float) -> float:
         """We take the pile."""
         hand = [held + taken for held, taken in zip(self.hand, self.pile, strict=True)]
-        return self._waiting(hand, self._rank_after(doubted), plays, field)
-
-    def _rank_after(self, doubted: str) -> str | None:
-        return doubted if self.rules.after_doubt == "continue" else None
+        return self._waiting(hand, self.rules.rank_after_doubt(doubted), plays, field)
 
     def _on_turn(self, hand: Tally, doubted: str, field: float) -> float:
         """We have won a doubt, and play at once."""
-        allowed = self.rules.ranks_after(self._rank_after(doubted))
+        allowed = self.rules.ranks_after(self.rules.rank_after_doubt(doubted))
         rank = max(allowed, key=lambda rank: hand[self.ranks.index(rank)])
         left = hand.copy()
         left[self.ranks.index(rank)] = 0
@@ -166,14 +166,11 @@ class _Position:
             endings = [(due[at], cards - held) for at, held in unplayed.items()]
             if hand[-1]:
                 endings.append((1.0, cards))
+            idle_turns = turn - (sum(hand) - cards)  # with nothing true to play, so a bluff is forced
             for chance, to_bluff in endings:
                 if turn or not to_bluff:
-                    best = max(
-                        best,
-                        chance
-                        * 0.9 ** (turn + 1)
-                        * _SLIPS_THROUGH ** max(to_bluff, turn - sum(hand) + cards),
-                    )
+                    bluffs = max(to_bluff, idle_turns)
+                    best = max(best, chance * _NOBODY_WINS_FIRST ** (turn + 1) * _SLIPS_THROUGH**bluffs)
             unplayed = {at: held * (1 - due[at]) for at, held in unplayed.items()}
         return best
 

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from p2p_dubito.bots.levels import strategy_named
 from p2p_dubito.bots.strategy import Strategy, StrategyError, ask_doubt, ask_move
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.rules import events as ev
 from p2p_dubito.rules.board import Board
 from p2p_dubito.rules.cards import rank_of
-from p2p_dubito.rules.house import MAX_PLAYERS, MIN_PLAYERS, PRESETS, Rules
+from p2p_dubito.rules.house import MAX_PLAYERS, MIN_PLAYERS, Rules
 from p2p_dubito.rules.moves import DiscardSet, Move
 from p2p_dubito.rules.view import SeatView
 
@@ -28,20 +29,20 @@ class GameResult(Struct, frozen=True, kw_only=True):
 
 
 def play_local(
-    strategies: Sequence[Strategy], rules: Rules = PRESETS["classic"], *, seed: int | None = None
+    strategies: Sequence[Strategy | str], rules: Rules | str = "classic", *, seed: int | None = None
 ) -> GameResult:
-    """Play one game. Seats are indexes into `strategies`; `seed` fixes the deal and the turn order.
+    """Play one game on the rules alone. Seats are indexes into `strategies`.
 
-    Raises StrategyError if a strategy fails.
+    A strategy may be a name that `dubito arena` takes, and the rules may be a preset's name. `seed` fixes
+    the deal, the turn order and the built-in bots' choices. Raises StrategyError if a strategy fails.
     """
     rng = random.Random(seed)
-    order = rng.sample(range(len(strategies)), len(strategies))
-    return LocalGame(strategies, rules, order, rng).run()
-
-
-def check_seats(seats: int) -> None:
-    if not MIN_PLAYERS <= seats <= MAX_PLAYERS:
-        raise DubitoError(f"A game has {MIN_PLAYERS} to {MAX_PLAYERS} seats, not {seats}. Change the number.")
+    seated = [
+        strategy_named(one)(random.Random(rng.random())) if isinstance(one, str) else one
+        for one in strategies
+    ]
+    order = rng.sample(range(len(seated)), len(seated))
+    return LocalGame(seated, Rules.preset(rules) if isinstance(rules, str) else rules, order, rng).run()
 
 
 class LocalGame:
@@ -132,9 +133,13 @@ class LocalGame:
 
 
 def _check_table(strategies: Sequence[object], rules: object) -> None:
-    check_seats(len(strategies))
+    if not MIN_PLAYERS <= len(strategies) <= MAX_PLAYERS:
+        raise DubitoError(
+            f"A game has {MIN_PLAYERS} to {MAX_PLAYERS} seats, not {len(strategies)}. "
+            "Give one strategy for each seat."
+        )
     if not isinstance(rules, Rules):
-        raise DubitoError(f'{rules!r} is not a set of rules. Pass Rules(...) or Rules.preset("italian").')
+        raise DubitoError(f'{rules!r} is not a set of rules. Pass Rules(...) or a name such as "italian".')
     for strategy in strategies:
         if not isinstance(strategy, Strategy):
             raise StrategyError(f"{strategy!r} is not an instance of Strategy. Pass MyBot(), not MyBot.")

@@ -30,6 +30,8 @@ class Memory:
         self._open: _Laid | None = None
         self._pile: list[_Laid] = []
         self._answered = False
+        self._last_opened = 0  # the number of the play, which has been learnt from already
+        self._previous_rank: str | None = None
         self._read = view.history[:1]
 
     def leads_to(self, view: SeatView) -> bool:
@@ -74,9 +76,7 @@ class Memory:
         match event:
             case ev.Played():
                 self._accept()
-                holding = count_odds(self.cards.chances(event.seat, event.rank))
-                wild = 1 - count_odds(self.cards.chances(event.seat, JOKER))[0]
-                self._open, self._answered = _Laid(event, usual_truth(holding, event.count, wild)), False
+                self._lay(event)
             case ev.Doubted():
                 self._note_answers(event.doubter)
             case ev.Opened():
@@ -94,6 +94,13 @@ class Memory:
             case ev.PileLost():
                 self.cards.move_unseen(PILE, OUT, self.cards.sizes[PILE])
                 self._pile.clear()
+
+    def _lay(self, play: ev.Played) -> None:
+        holding = count_odds(self.cards.chances(play.seat, play.rank))
+        wild = 1 - count_odds(self.cards.chances(play.seat, JOKER))[0]
+        choices = len(self.rules.ranks_after(self._previous_rank))
+        self._open = _Laid(play, usual_truth(holding, play.count, wild, choices))
+        self._answered, self._previous_rank = False, play.rank
 
     def _note_answers(self, doubter: int | None) -> None:
         """Seats nearer than the doubter passed. Of those beyond, nothing is known."""
@@ -129,7 +136,9 @@ class Memory:
         self.cards.move_seen(opened.cards, opened.claimant, PILE)
         if opened.claimant != self.me:
             self.cards.doubt_holding(opened.claimant, opened.rank)
-        self._open = None
+        self._pile.append(self._open)
+        self._last_opened = self._open.play.number
+        self._open, self._previous_rank = None, self.rules.rank_after_doubt(opened.rank)
 
     def _hand_over(self, took: ev.Took) -> None:
         if took.cards is None:
@@ -138,8 +147,9 @@ class Memory:
             # The taker sees what every play in the pile really was.
             start = 0
             for play, usual in self._pile:
-                truthful = self.rules.is_true(play.rank, took.cards[start : start + play.count])
-                self._habits[play.seat].note_play(usual, play.count, truthful)
+                if play.number != self._last_opened:
+                    truthful = self.rules.is_true(play.rank, took.cards[start : start + play.count])
+                    self._habits[play.seat].note_play(usual, play.count, truthful)
                 start += play.count
             self.cards.move_seen(took.cards, PILE, self.me)
         self._pile.clear()

@@ -8,6 +8,17 @@ from p2p_dubito.rules.cards import JOKER, rank_of
 from p2p_dubito.rules.house import JOKERS_PER_DECK, Rules
 from p2p_dubito.rules.view import SeatView
 
+_ATTENTION_SPAN = 60  # plays
+_LEAST_ATTENTION = 0.2
+
+
+def attention(plays: int) -> float:
+    """The share of its doubts that a bot still voices after so many plays.
+
+    A table that catches every bluff passes the same cards round until the draw.
+    """
+    return max(_LEAST_ATTENTION, 1 / (1 + (plays / _ATTENTION_SPAN) ** 2))
+
 
 def of_rank(hand: Iterable[str], rank: str) -> list[str]:
     return [card for card in hand if rank_of(card) == rank]

@@ -50,23 +50,16 @@ def run(args: argparse.Namespace) -> int:
     import msgspec
     from tqdm import tqdm
 
-    from p2p_dubito.bots.arena import entrant, play_games, summarise
-    from p2p_dubito.rules.house import MAX_PLAYERS, MIN_PLAYERS
+    from p2p_dubito.bots.arena import play_games, summarise
 
     rules, names = rules_from(args), args.strategies or _DEFAULT_SEATS
-    if not MIN_PLAYERS <= len(names) <= MAX_PLAYERS:
-        raise DubitoError(
-            f"A game has {MIN_PLAYERS} to {MAX_PLAYERS} seats, not {len(names)}. "
-            "Name one strategy for each seat, such as: dubito arena hard normal normal"
-        )
     if args.games < 1:
         raise DubitoError(f"Cannot play {args.games} games. Give --games a number from 1 up.")
     # What a strategy prints must not end up in the results.
     with redirect_stdout(sys.stderr):
-        entrants = [entrant(name) for name in names]
-        games = play_games(entrants, rules, args.games, args.seed)
+        games = play_games(names, rules, args.games, args.seed)
         with tqdm(games, total=args.games, unit="game", leave=False, disable=None) as progress:
-            summary = summarise(entrants, progress)
+            summary = summarise(names, progress)
     if args.json:
         report = {"rules": rules, "seed": args.seed, **msgspec.structs.asdict(summary)}
         print(msgspec.json.encode(report).decode())

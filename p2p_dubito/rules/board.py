@@ -154,7 +154,7 @@ class Board(Struct, frozen=True, kw_only=True):
             taker=taker,
             turn=right,
             doubts=opened.number,
-            previous_rank=rank if self.rules.after_doubt == "continue" else None,
+            previous_rank=self.rules.rank_after_doubt(rank),
             events=(opened,),
         )
         return (board._place(claimant) if truthful else board)._move_on()

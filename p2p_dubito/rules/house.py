@@ -24,8 +24,8 @@ OPTIONS: dict[str, tuple[str | int, ...]] = {
 }
 
 
-class ImpossibleRules(DubitoError):
-    pass
+class ImpossibleRules(DubitoError, ValueError):
+    """Also a ValueError, so that msgspec refuses such rules on the wire like any other bad field."""
 
 
 class Rules(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -90,6 +90,10 @@ class Rules(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             return ranks
         steps = {"up": (1,), "near": (-1, 0, 1), "same": (0,)}[self.next_claim]
         return tuple(ranks[(ranks.index(previous) + step) % len(ranks)] for step in steps)
+
+    def rank_after_doubt(self, doubted: str) -> str | None:
+        """What the next claim must follow, once a claim of `doubted` has been turned over."""
+        return doubted if self.after_doubt == "continue" else None
 
     def is_true(self, rank: str, cards: Iterable[str]) -> bool:
         return all(rank_of(card) in (rank, JOKER) for card in cards)
