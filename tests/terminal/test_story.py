@@ -105,3 +105,11 @@ async def test_the_panel_counts_a_wait_down_without_changing_every_second():
 async def test_a_void_deal_names_who_held_it_up():
     view = table_view(stage="over", ending=Ending(kind="void", seats=(2,)))
     assert "held up by Carla" in told(table_view(stage="dealing"), view)
+
+
+@pytest.mark.parametrize(
+    ("language", "what"), [("en", "Ben swapped a card while mixing"), ("it", "Ben ha scambiato una carta")]
+)
+async def test_a_cheat_is_named_with_what_they_did(language, what):
+    view = table_view(stage="over", ending=Ending(kind="cheating", seats=(1,), code="bad-mix"))
+    assert what in told(table_view(), view, language=language)

@@ -1,5 +1,7 @@
 """The English catalogue. `.one` is the singular of a sentence; `.you` says it to the player it is about."""
 
+from p2p_dubito.core.refusals import REASONS
+
 ENGLISH = {
     "and": "{first} and {last}",
     "or": "{first} or {last}",
@@ -73,7 +75,8 @@ ENGLISH = {
     "closed": "The table closed before the game began.",
     "cheating": "The game is stopped: {name}'s computer broke the rules. {what} "
     "That is no bluff but cheating, and the signed evidence is in the transcript.",
-    "refusal": "It sent a move that fails the checks.",
+    "refusal": "{name} sent a move that fails the checks.",
+    **{f"refusal.{code}": f"{{name}} {reason}." for code, reason in REASONS.items()},
     # Waiting.
     "waiting.deal": "Waiting for {names} to shuffle and deal.",
     "waiting.play": "Waiting for {names} to play.",

@@ -118,7 +118,8 @@ def tell_ending(language: Language, view: TableView) -> str:
     names = language.listed([view.players[seat].name for seat in ending.seats])
     match ending.kind:
         case "cheating":
-            return language("cheating", name=names, what=language("refusal"))
+            key = f"refusal.{ending.code}" if language.knows(f"refusal.{ending.code}") else "refusal"
+            return language("cheating", name=names, what=language(key, name=names))
         case "removed" | "left":
             return language(f"{ending.kind}.you")
         case "closed":
