@@ -1,0 +1,82 @@
+"""What all seats sign before a game: who plays, and by which rules. Its hash is the game id."""
+
+from functools import cached_property
+
+import msgspec
+from msgspec import Struct
+
+from p2p_dubito.core.encoding import canonical, is_hex
+from p2p_dubito.core.settings import Settings
+from p2p_dubito.crypto.errors import EncodingError
+from p2p_dubito.crypto.hashing import digest
+from p2p_dubito.crypto.signing import check_signing_key
+from p2p_dubito.errors import DubitoError
+from p2p_dubito.rules.house import MAX_PLAYERS, MIN_PLAYERS
+from p2p_dubito.text import is_name
+
+_CROCKFORD = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
+
+
+class BadCharter(DubitoError):
+    pass
+
+
+class Player(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    name: str
+    bot: bool
+    key: str
+    nonce: str
+
+    def check(self) -> None:
+        if not is_name(self.name):
+            raise BadCharter("a player's name is empty, too long or holds control characters")
+        if not (is_hex(self.key, 32) and is_hex(self.nonce, 32)):
+            raise BadCharter("a player's key or nonce is not 32 bytes in lower-case hexadecimal")
+        try:
+            check_signing_key(bytes.fromhex(self.key))
+        except EncodingError as error:
+            raise BadCharter(str(error)) from None
+
+
+class Charter(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, dict=True):
+    table: str
+    settings: Settings
+    players: tuple[Player, ...]
+
+    @staticmethod
+    def parse(value: object, *, least: int = MIN_PLAYERS) -> "Charter":
+        """Read parsed JSON. A lobby's draft may have fewer players than a game."""
+        try:
+            charter = msgspec.convert(value, Charter)
+        except (msgspec.ValidationError, DubitoError, UnicodeError) as error:
+            raise BadCharter(str(error)) from None
+        if not is_name(charter.table):
+            raise BadCharter("the table's name is empty, too long or holds control characters")
+        if not least <= len(charter.players) <= MAX_PLAYERS:
+            raise BadCharter(f"a table has {MIN_PLAYERS} to {MAX_PLAYERS} players")
+        for player in charter.players:
+            player.check()
+        if min(len(set(charter.names)), len(set(charter.keys))) < len(charter.players):
+            raise BadCharter("two players have the same name or key")
+        if canonical(value) != canonical(charter):
+            raise BadCharter("a setting is missing")
+        return charter
+
+    @cached_property
+    def game(self) -> bytes:
+        return digest("game", canonical(self))
+
+    @cached_property
+    def keys(self) -> tuple[bytes, ...]:
+        return tuple(bytes.fromhex(player.key) for player in self.players)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(player.name for player in self.players)
+
+    @property
+    def fingerprint(self) -> str:
+        """The first 100 bits of the game id, short enough to read aloud."""
+        bits = int.from_bytes(self.game)
+        letters = "".join(_CROCKFORD[bits >> (251 - 5 * place) & 31] for place in range(20))
+        return "-".join(letters[start : start + 5] for start in range(0, 20, 5))

@@ -1,0 +1,41 @@
+"""Writing a game as JSON Lines. Peers that hold the same messages write the same bytes."""
+
+from collections.abc import Iterable
+
+import msgspec
+
+from p2p_dubito.core.charter import Charter
+from p2p_dubito.core.encoding import canonical
+from p2p_dubito.core.evidence import Evidence
+from p2p_dubito.core.ledger import Ledger
+from p2p_dubito.core.messages import Message
+
+FORMAT = "dubito-transcript"
+VERSION = 1
+
+
+def transcript(ledger: Ledger) -> bytes:
+    """Every closed step up to the head, and the evidence if there is any."""
+    messages = (message for node in ledger.path for message in node.messages)
+    return write_lines(ledger.charter, messages, ledger.evidence)
+
+
+def write_lines(charter: Charter, messages: Iterable[Message], evidence: Evidence | None = None) -> bytes:
+    header = {
+        "format": FORMAT,
+        "version": VERSION,
+        "fingerprint": charter.fingerprint,
+        "game": charter.game.hex(),
+        "charter": charter,
+    }
+    lines = [header, *(_line(charter, message) for message in messages)]
+    if evidence:
+        proof = [_line(charter, message) for message in evidence.messages]
+        lines.append({"evidence": evidence.code, "messages": proof})
+    return b"".join(msgspec.json.encode(line) + b"\n" for line in lines)
+
+
+def _line(charter: Charter, message: Message) -> dict[str, object]:
+    """The name is for a human reader, and an auditor checks it against the seat."""
+    fields = msgspec.structs.asdict(message) | {"body": msgspec.Raw(canonical(message.body))}
+    return {"by": charter.players[message.seat].name, **fields}

@@ -1,0 +1,25 @@
+import pytest
+import trio
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path_factory, monkeypatch):
+    """No test reads or writes the real user's games, or depends on their language."""
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("DUBITO_HOME", str(home))
+    for variable in ("DUBITO_LANG", "LANGUAGE", "LC_ALL", "LC_MESSAGES"):
+        monkeypatch.delenv(variable, raising=False)
+    monkeypatch.setenv("LANG", "C.UTF-8")
+    return home
+
+
+@pytest.fixture
+def mock_time(autojump_clock, monkeypatch):
+    """A jumping clock for whole tables. It would jump over work in threads, so that work runs in line."""
+
+    async def in_line(function, *args, **options):
+        await trio.lowlevel.checkpoint()
+        return function(*args)
+
+    monkeypatch.setattr(trio.to_thread, "run_sync", in_line)
+    return autojump_clock
