@@ -1,0 +1,1 @@
+"""Everything that travels between computers: discovery, channels, the lobby and the mesh."""

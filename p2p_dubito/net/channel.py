@@ -1,0 +1,195 @@
+"""Encrypted connections whose two ends have proved their seat keys: dialling, and all that callers need."""
+
+import errno
+import os
+from collections.abc import Sequence
+
+import trio
+
+from p2p_dubito.errors import DubitoError
+from p2p_dubito.net import handshake
+from p2p_dubito.net.handshake import HANDSHAKE_TIME, MAX_HANDSHAKE_FRAME, BadHandshake, Status, WrongVersion
+from p2p_dubito.net.link import MAX_FRAME, Channel, LinkClosed
+from p2p_dubito.net.listing import MAX_LISTING, BadListing, Nearby, parse_listing
+from p2p_dubito.net.pake import SECONDS_PER_HOST_GUESS, CodeProof, WrongCode
+from p2p_dubito.net.race import first_to_open
+from p2p_dubito.net.server import serve
+from p2p_dubito.net.tls import Identity, open_as_client
+from p2p_dubito.net.transport import MAX_ADDRESSES, Address, Network, remote_host
+from p2p_dubito.text import tidy
+
+__all__ = [
+    "MAX_FRAME",
+    "Channel",
+    "Identity",
+    "LinkClosed",
+    "Unreachable",
+    "WrongCode",
+    "WrongVersion",
+    "connect",
+    "probe",
+    "serve",
+]
+
+DIAL_TIME = 5.0
+MAX_DIALLED = 3 * MAX_ADDRESSES
+
+_CODE_REFUSALS = {
+    Status.NO_CODE: "That table has no code, so it may not be the one you mean. "
+    "Check with the host, or join without --code.",
+    Status.TOO_MANY_GUESSES: f"That table has had too many wrong codes. "
+    f"Wait {SECONDS_PER_HOST_GUESS:.0f} seconds and try again.",
+    Status.WRONG_CODE: "That is not the table's code. Ask the host for it and try again.",
+}
+_FAILURES = (
+    BadHandshake,
+    BadListing,
+    LinkClosed,
+    OSError,
+    trio.TooSlowError,
+    trio.BrokenResourceError,
+    trio.ClosedResourceError,
+)
+
+
+class Unreachable(DubitoError):
+    """`reasons` holds what went wrong at each address."""
+
+    def __init__(self, reasons: dict[Address, str]) -> None:
+        self.reasons = reasons
+        tried = ", ".join(f"{tidy(str(address), 80)} ({why})" for address, why in reasons.items())
+        super().__init__(
+            f"Cannot reach {tried or 'a table whose address is unknown'}. "
+            "Check that the table is still open; `dubito doctor` looks for the cause."
+        )
+
+
+class _Answer(trio.abc.AsyncResource):
+    """A connection on which the server has proved its key, and we have proved nothing yet."""
+
+    def __init__(self, channel: Channel, address: Address, binding: bytes) -> None:
+        self.channel = channel
+        self.address = address
+        self.binding = binding
+
+    async def aclose(self) -> None:
+        await trio.aclose_forcefully(self.channel)
+
+
+async def connect(
+    network: Network,
+    addresses: Sequence[Address],
+    identity: Identity,
+    *,
+    expect_key: bytes | None = None,
+    code: str | None = None,
+) -> Channel:
+    """Dial all addresses side by side. Raises Unreachable, WrongCode or WrongVersion.
+
+    Only the first to answer gets our proof, so the server's handler runs once and one guess is spent.
+    """
+    answer = await _first_answer(network, addresses, identity.key.public, expect_key)
+    channel = answer.channel
+    try:
+        with trio.fail_after(HANDSHAKE_TIME):
+            signature = identity.key.sign(handshake.CLIENT_PURPOSE, answer.binding)
+            if code is None:
+                await channel.send(signature)
+            else:
+                await _prove_code(channel, signature, CodeProof("client", code, answer.binding))
+            await _await_consent(channel, with_code=False)
+    except BaseException as error:
+        await answer.aclose()
+        if isinstance(error, _FAILURES):
+            raise Unreachable({answer.address: _in_words(error)}) from error
+        raise
+    return channel
+
+
+async def probe(network: Network, addresses: Sequence[Address], *, expect_key: bytes | None = None) -> Nearby:
+    """Ask a table to describe itself. Raises Unreachable or WrongVersion."""
+    async with await _first_answer(network, addresses, b"", expect_key) as answer:
+        try:
+            with trio.fail_after(HANDSHAKE_TIME):
+                info = parse_listing(await answer.channel.receive(MAX_LISTING))
+        except _FAILURES as error:
+            raise Unreachable({answer.address: _in_words(error)}) from error
+    return Nearby(info, tuple(dict.fromkeys([answer.address, *addresses])), answer.channel.peer_key)
+
+
+async def _first_answer(
+    network: Network, addresses: Sequence[Address], our_key: bytes, expect_key: bytes | None
+) -> _Answer:
+    async def call(address: Address) -> _Answer:
+        with trio.fail_after(DIAL_TIME):
+            stream = await network.dial(address)
+        try:
+            with trio.fail_after(HANDSHAKE_TIME):
+                return await _challenge(stream, address, our_key, expect_key)
+        except BaseException:
+            await trio.aclose_forcefully(stream)
+            raise
+
+    async def attempt(address: Address) -> _Answer:
+        try:
+            return await call(address)
+        except _FAILURES as error:
+            raise DubitoError(_in_words(error)) from error
+
+    dialled = list(dict.fromkeys(addresses))[:MAX_DIALLED]
+    answer, failures = await first_to_open(dialled, attempt)
+    if answer:
+        return answer
+    for failure in failures:
+        if isinstance(failure, WrongVersion):
+            raise failure
+    raise Unreachable(dict(zip(dialled, map(str, failures), strict=True)))
+
+
+async def _challenge(
+    stream: trio.abc.Stream, address: Address, our_key: bytes, expect_key: bytes | None
+) -> _Answer:
+    tls, certificate = await open_as_client(stream)
+    channel = Channel(tls, remote_host(stream), address)
+    hello = handshake.Hello(os.urandom(handshake.NONCE_BYTES), our_key)
+    await channel.send(hello.nonce + hello.key)
+    proof = handshake.parse_server_proof(await channel.receive(MAX_HANDSHAKE_FRAME))
+    if expect_key not in (None, proof.key):
+        raise BadHandshake("somebody else answers there")
+    binding = handshake.bind(certificate, hello, proof.nonce, proof.key)
+    handshake.check_proof(proof.key, handshake.SERVER_PURPOSE, binding, proof.signature)
+    channel.peer_key = proof.key
+    return _Answer(channel, address, binding)
+
+
+async def _prove_code(channel: Channel, signature: bytes, proof: CodeProof) -> None:
+    await channel.send(signature + await proof.start())
+    await channel.send(await proof.finish(await _await_consent(channel, with_code=True)))
+    if not proof.is_confirmed_by(await _await_consent(channel, with_code=True)):
+        raise WrongCode("That table does not know the code, so it is not the one you mean. Ask the host.")
+    channel.knows_code = True
+
+
+async def _await_consent(channel: Channel, *, with_code: bool) -> bytes:
+    status, payload = handshake.parse_status(await channel.receive(MAX_HANDSHAKE_FRAME))
+    if with_code and status in _CODE_REFUSALS:
+        raise WrongCode(_CODE_REFUSALS[status])
+    if status is not Status.OK:
+        raise BadHandshake("it has no room for another connection")
+    return payload
+
+
+def _in_words(error: BaseException) -> str:
+    if isinstance(error, BadHandshake | BadListing):
+        return str(error)
+    if isinstance(error, trio.TooSlowError):
+        return "no answer"
+    if isinstance(error, trio.socket.gaierror):
+        return "no computer has that name"
+    if isinstance(error, ConnectionRefusedError):
+        return "nothing listens on that port"
+    if isinstance(error, OSError) and error.errno in (errno.ENETUNREACH, errno.EHOSTUNREACH):
+        return "no route to it"
+    if isinstance(error, OSError) and error.errno:
+        return os.strerror(error.errno).lower()
+    return "it hung up"

@@ -1,0 +1,225 @@
+"""Finding tables and seats on the LAN, and being found."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
+from itertools import count
+
+import trio
+
+from p2p_dubito.net import mdns
+from p2p_dubito.net.channel import WrongVersion
+from p2p_dubito.net.interfaces import LocalAddress, remoteness, usable_addresses
+from p2p_dubito.net.listing import Nearby
+from p2p_dubito.net.mdns import Announcement, Mdns, NoMdns
+from p2p_dubito.net.nearby import Outcome, TableWatch
+from p2p_dubito.net.transport import MAX_ADDRESSES, Address, Listener, TcpNetwork
+
+NETWORK_POLL = 2.0
+FIRST_ASK, LAST_ASK = 1.0, 8.0
+LOOK_TIME = 1.6  # enough for a seat that has just spoken, and so must wait a second, to answer
+
+_SETTLING_POLLS = 3  # a new IPv6 address cannot be used for its first seconds
+_POLLS_PER_RECHECK = 5
+_READ_PAUSE = 0.05
+_BY_ADDRESS = (
+    ", so tables may not be found by themselves. "
+    "Use `dubito join HOST:PORT` with the address on the host's screen; `dubito doctor` says more."
+)
+
+
+@asynccontextmanager
+async def open_discovery(interface: str | None) -> AsyncIterator["Discovery"]:
+    """Raises DubitoError only for an `interface` that this computer lacks. See `Discovery.problem`."""
+    network = TcpNetwork(interface)
+    failure = None
+    async with trio.open_nursery() as nursery:
+        discovery = Discovery(nursery, network)
+        await nursery.start(discovery.run)
+        try:
+            yield discovery
+        except BaseException as error:  # kept out of the nursery, which would wrap it in a group
+            failure = error
+        nursery.cancel_scope.cancel()
+    if failure:
+        raise failure
+
+
+class _Bell:
+    def __init__(self) -> None:
+        self.next = trio.Event()
+
+    def ring(self) -> None:
+        self.next.set()
+        self.next = trio.Event()
+
+
+class Discovery:
+    def __init__(self, nursery: trio.Nursery, network: TcpNetwork) -> None:
+        self._nursery = nursery
+        self._only = network.only
+        self._mdns: Mdns | None = None
+        self._trouble: str | None = None
+        self._local: list[LocalAddress] = []
+        self._heard: list[Announcement] = []
+        self._browsing = False
+        self._changed, self._moved, self._news, self._wanted = _Bell(), _Bell(), _Bell(), _Bell()
+        self._watch = TableWatch(nursery, network, self._changed.ring)
+
+    @property
+    def problem(self) -> str | None:
+        """Why a table may be missing from the list, and what to do. It can come and go."""
+        versions = (str(error) for error in self.outcomes().values() if isinstance(error, WrongVersion))
+        return self._trouble + _BY_ADDRESS if self._trouble else next(versions, None)
+
+    @asynccontextmanager
+    async def advertise(self, listener: Listener, key: bytes, game: str | None) -> AsyncIterator[None]:
+        """Announce a lobby, or one seat of the running `game`. Neither entering nor leaving waits."""
+        scope = trio.CancelScope()
+        self._nursery.start_soon(self._keep_announced, scope, listener, key, game)
+        try:
+            yield
+        finally:
+            scope.cancel()
+
+    def seat_addresses(self, key: bytes) -> list[Address]:
+        """Where that seat is said to listen, latest first. It also asks, so a later call may know more."""
+        self._wanted.ring()
+        found = (address for heard in self._heard if heard.key == key for address in heard.addresses)
+        return list(dict.fromkeys(found))[: 2 * MAX_ADDRESSES]
+
+    def browse(self) -> None:
+        if not self._browsing:
+            self._browsing = True
+            self._watch.follow(self._heard)
+            self._nursery.start_soon(self._keep_asking)
+
+    def tables(self) -> list[Nearby]:
+        return self._watch.tables()
+
+    def outcomes(self) -> dict[Announcement, Outcome]:
+        """How the last probe of each announced seat went."""
+        return self._watch.outcomes
+
+    async def tables_changed(self) -> None:
+        """Wait until `tables()` or `problem` may have changed."""
+        await self._changed.next.wait()
+
+    async def run(self, task_status: trio.TaskStatus[None]) -> None:
+        try:
+            await self._survey()
+            await self._start()
+            async with trio.open_nursery() as nursery:
+                await nursery.start(self._read_news)
+                await nursery.start(self._ask_when_wanted)
+                task_status.started()
+                await self._follow_network()
+        finally:
+            if self._mdns:
+                closing, self._mdns = self._mdns, None
+                with trio.CancelScope(shield=True):
+                    await trio.to_thread.run_sync(closing.close)
+
+    async def _survey(self) -> bool:
+        """Whether this computer's addresses have changed."""
+        before, self._local = self._local, await trio.to_thread.run_sync(usable_addresses, self._only)
+        return before != self._local
+
+    async def _start(self) -> None:
+        on_news = partial(trio.lowlevel.current_trio_token().run_sync_soon, self._news.ring, idempotent=True)
+        try:
+            self._mdns = await trio.to_thread.run_sync(Mdns, mdns.multicast_addresses(self._local), on_news)
+        except NoMdns as error:
+            self._report(str(error))
+
+    async def _follow_network(self) -> None:
+        changed_at = 0
+        await self._check_multicast()
+        for poll in count(1):
+            await trio.sleep(NETWORK_POLL)
+            if await self._survey():
+                changed_at = poll
+            settling = poll - changed_at < _SETTLING_POLLS
+            if not self._mdns:
+                await self._start()
+                if not self._mdns:
+                    continue
+                changed_at = poll
+            elif settling:
+                await trio.to_thread.run_sync(self._mdns.move_to, mdns.multicast_addresses(self._local))
+            if changed_at == poll:
+                self._moved.ring()
+            if changed_at == poll or (self._trouble and (settling or poll % _POLLS_PER_RECHECK == 0)):
+                await self._check_multicast()
+
+    async def _check_multicast(self) -> None:
+        if not self._mdns:
+            return
+        if not self._local:
+            self._report("This computer is not on the network")
+            return
+        try:
+            works = await trio.to_thread.run_sync(mdns.hears_itself, self._local[0], abandon_on_cancel=True)
+            self._report(None if works else "Multicast is blocked on this computer")
+        except NoMdns as error:
+            self._report(str(error))
+
+    def _report(self, trouble: str | None) -> None:
+        if trouble != self._trouble:
+            self._trouble = trouble
+            self._changed.ring()
+
+    async def _keep_announced(
+        self, scope: trio.CancelScope, listener: Listener, key: bytes, game: str | None
+    ) -> None:
+        with scope:
+            while True:
+                moved, responder = self._moved.next, self._mdns
+                if not responder:
+                    await moved.wait()
+                    continue
+                addresses = listener.addresses()
+                records = mdns.write_announcement(addresses, key, game)
+                await trio.to_thread.run_sync(responder.announce, records)
+                try:
+                    while listener.addresses() == addresses:
+                        await moved.wait()
+                        moved = self._moved.next
+                finally:
+                    if not self._nursery.cancel_scope.cancel_called:  # or closing says goodbye for all
+                        with trio.CancelScope(shield=True):
+                            await trio.to_thread.run_sync(responder.withdraw, records)
+
+    async def _read_news(self, task_status: trio.TaskStatus[None]) -> None:
+        task_status.started()
+        while True:
+            news = self._news.next
+            if self._mdns:
+                heard = await trio.to_thread.run_sync(self._mdns.announcements)
+                self._heard = [self._nearest_first(announcement) for announcement in heard]
+            if self._browsing:
+                self._watch.follow(self._heard)
+            await trio.sleep(_READ_PAUSE)
+            await news.wait()
+
+    def _nearest_first(self, announcement: Announcement) -> Announcement:
+        ranked = sorted(announcement.addresses, key=lambda address: remoteness(address.host, self._local))
+        return announcement._replace(addresses=tuple(ranked))
+
+    async def _ask_when_wanted(self, task_status: trio.TaskStatus[None]) -> None:
+        wanted = self._wanted.next
+        task_status.started()
+        while True:
+            await wanted.wait()
+            wanted = self._wanted.next
+            if self._mdns:
+                self._mdns.ask()
+            await trio.sleep(FIRST_ASK)
+
+    async def _keep_asking(self) -> None:
+        pause = FIRST_ASK
+        while True:
+            self._wanted.ring()
+            with trio.move_on_after(pause) as waiting:
+                await self._moved.next.wait()
+            pause = min(2 * pause, LAST_ASK) if waiting.cancelled_caught else FIRST_ASK

@@ -1,0 +1,201 @@
+"""Seats as mDNS records. zeroconf runs a thread of its own, and every call here may block."""
+
+import errno
+import os
+import re
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from ipaddress import ip_address
+from typing import NamedTuple
+
+import zeroconf
+from zeroconf import (  # type: ignore[attr-defined]
+    DNSOutgoing,
+    DNSQuestion,
+    DNSService,
+    DNSText,
+    RecordUpdate,
+    ServiceInfo,
+    Zeroconf,
+)
+
+from p2p_dubito.errors import DubitoError
+from p2p_dubito.net.interfaces import LocalAddress
+from p2p_dubito.net.transport import MAX_ADDRESSES, Address
+
+SERVICE = "_dubito._tcp.local."
+MAX_ANNOUNCEMENTS = 128
+MAX_INTERFACES = 16  # Linux lets one socket join 20 multicast groups
+ECHO_TIME = 1.5
+
+_LABEL = "dubito-"
+_ECHO_TRIES = 3
+_KEY = re.compile(b"[0-9a-f]{64}")
+_QUERY, _RESPONSE = 0x0000, 0x8400
+_PTR, _TXT, _SRV = 12, 16, 33
+_INTERNET, _UNICAST_REPLY = 1, 0x8000
+# zeroconf raises RuntimeError for an address that has just gone.
+_FAILURES = (OSError, RuntimeError, zeroconf.Error)
+
+
+class Announcement(NamedTuple):
+    """What somebody says about a seat. Nothing in it is proved."""
+
+    name: str
+    key: bytes
+    playing: bool
+    addresses: tuple[Address, ...]
+
+
+class NoMdns(DubitoError):
+    def __init__(self, error: Exception) -> None:
+        # Windows reports a port that is held exclusively as forbidden.
+        taken = isinstance(error, OSError) and error.errno in (errno.EADDRINUSE, errno.EACCES)
+        super().__init__("Another program holds UDP port 5353" if taken else f"mDNS cannot start ({error})")
+
+
+class Mdns:
+    """One responder and its cache. `on_news` is called in zeroconf's thread."""
+
+    def __init__(self, addresses: Sequence[LocalAddress], on_news: Callable[[], None]) -> None:
+        self._zeroconf = _open(addresses)
+        self._zeroconf.add_listener(_Ear(lambda name: name.endswith(SERVICE), on_news), None)
+
+    def move_to(self, addresses: Sequence[LocalAddress]) -> None:
+        with suppress(*_FAILURES):
+            self._zeroconf.update_interfaces(_interfaces(addresses), _ip_version(addresses))
+
+    def announce(self, info: ServiceInfo) -> None:
+        # The name is random, so the second and a half of probing for a conflict would be wasted.
+        with suppress(*_FAILURES):
+            self._zeroconf.register_service(info, cooperating_responders=True)
+
+    def withdraw(self, info: ServiceInfo) -> None:
+        with suppress(*_FAILURES):
+            self._zeroconf.unregister_service(info)
+
+    def ask(self) -> None:
+        """Ask every seat to speak up. zeroconf's own browser stops asking after a few seconds."""
+        query = DNSOutgoing(_QUERY)
+        # A unicast reply comes at once, but reaches only one of this computer's programs.
+        query.add_question(DNSQuestion(SERVICE, _PTR, _INTERNET | _UNICAST_REPLY))
+        query.add_question(DNSQuestion(SERVICE, _PTR, _INTERNET))
+        self._zeroconf.send(query)
+
+    def announcements(self) -> list[Announcement]:
+        """The seats in the cache, the most recently heard first."""
+        cache, now = self._zeroconf.cache, zeroconf.current_time_millis()
+        services = [
+            record
+            for name in cache.names()
+            if name.endswith(SERVICE)
+            for record in cache.get_all_by_details(name, _SRV, _INTERNET)
+            if isinstance(record, DNSService) and not record.is_expired(now)
+        ]
+        services.sort(key=lambda record: record.created, reverse=True)
+        names = dict.fromkeys(record.key for record in services[:MAX_ANNOUNCEMENTS])
+        return [found for name in names if (found := self._resolve(name))]
+
+    def _resolve(self, name: str) -> Announcement | None:
+        try:
+            info = ServiceInfo(SERVICE, name)
+            info.load_from_cache(self._zeroconf)
+        except _FAILURES:
+            return None
+        return read_announcement(info)
+
+    def close(self) -> None:
+        with suppress(*_FAILURES):
+            self._zeroconf.close()
+
+
+def write_announcement(addresses: Sequence[Address], key: bytes, game: str | None) -> ServiceInfo:
+    """Records under a name never used before, so that no cache can mix them with older ones."""
+    label = _fresh_label()
+    return ServiceInfo(
+        SERVICE,
+        f"{label}.{SERVICE}",
+        addresses[0].port,
+        properties={"key": key.hex()} | ({"game": game} if game else {}),
+        server=f"{label}.local.",
+        parsed_addresses=[address.host for address in addresses],
+    )
+
+
+def read_announcement(info: ServiceInfo) -> Announcement | None:
+    key = info.properties.get(b"key") or b""
+    hosts = sorted(
+        host
+        for host in set(info.parsed_addresses())
+        if not (ip_address(host).is_multicast or ip_address(host).is_unspecified)
+    )
+    if not (_KEY.fullmatch(key) and hosts and info.port):
+        return None
+    addresses = tuple(Address(host, info.port) for host in hosts[:MAX_ADDRESSES])
+    return Announcement(info.key, bytes.fromhex(key.decode()), b"game" in info.properties, addresses)
+
+
+def hears_itself(local: LocalAddress) -> bool:
+    """Whether multicast sent from this address comes back, which a firewall here would prevent."""
+    name, heard = f"{_fresh_label()}.local.", threading.Event()
+    echo = DNSOutgoing(_RESPONSE)
+    echo.add_answer_at_time(DNSText(name, _TXT, _INTERNET, 1, b"\0"), 0)
+    with _open([local]) as responder:
+        responder.add_listener(_Ear(name.__eq__, heard.set), None)
+        for _ in range(_ECHO_TRIES):
+            responder.send(echo)
+            if heard.wait(ECHO_TIME / _ECHO_TRIES):
+                return True
+    return False
+
+
+def multicast_addresses(addresses: Sequence[LocalAddress]) -> list[LocalAddress]:
+    """One address of each family on the best devices, and the loopback for players on this computer."""
+    first: dict[tuple[str, int], LocalAddress] = {}
+    for local in addresses:
+        first.setdefault((local.device, local.ip.version), local)
+    outward = [local for local in first.values() if not local.ip.is_loopback]
+    loopback = [local for local in first.values() if local.ip.is_loopback][:1]
+    chosen = outward[: MAX_INTERFACES - 1] + loopback
+    if sys.platform == "darwin" and chosen:  # where one socket cannot join groups of both families
+        chosen = [local for local in chosen if local.ip.version == chosen[0].ip.version]
+    return chosen
+
+
+class _Ear(zeroconf.RecordUpdateListener):
+    def __init__(self, matters: Callable[[str], bool], on_news: Callable[[], None]) -> None:
+        self._matters = matters
+        self._on_news = on_news
+        self._news = False
+
+    def async_update_records(self, zc: Zeroconf, now: float, records: list[RecordUpdate]) -> None:
+        self._news = self._news or any(self._matters(update.new.key) for update in records)
+
+    def async_update_records_complete(self) -> None:
+        if self._news:
+            self._news = False
+            self._on_news()
+
+
+def _open(addresses: Sequence[LocalAddress]) -> Zeroconf:
+    try:
+        return Zeroconf(_interfaces(addresses), ip_version=_ip_version(addresses), use_asyncio=False)
+    except _FAILURES as error:
+        raise NoMdns(error) from error
+
+
+def _interfaces(addresses: Sequence[LocalAddress]) -> list[str]:
+    return [str(local.ip) for local in addresses]
+
+
+def _ip_version(addresses: Sequence[LocalAddress]) -> zeroconf.IPVersion:
+    versions = {local.ip.version for local in addresses}
+    if 6 not in versions:
+        return zeroconf.IPVersion.V4Only
+    return zeroconf.IPVersion.All if 4 in versions else zeroconf.IPVersion.V6Only
+
+
+def _fresh_label() -> str:
+    return _LABEL + os.urandom(8).hex()

@@ -1,0 +1,152 @@
+"""Accepting connections from anybody, within fixed bounds."""
+
+import os
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from typing import NoReturn
+
+import trio
+
+from p2p_dubito.net import handshake
+from p2p_dubito.net.handshake import HANDSHAKE_TIME, MAX_HANDSHAKE_FRAME, BadHandshake, Status, WrongVersion
+from p2p_dubito.net.link import STREAM_ERRORS, Channel, LinkClosed
+from p2p_dubito.net.listing import TableInfo, encode_listing
+from p2p_dubito.net.pake import CodeProof, GuessLimiter
+from p2p_dubito.net.tls import Identity, open_as_server
+from p2p_dubito.net.transport import Listener, remote_host
+
+# Together well under the 256 descriptors that macOS gives a process.
+MAX_HANDSHAKES = 64
+MAX_CHANNELS = 96
+MAX_CHANNELS_PER_HOST = 48
+
+_ACCEPT_PAUSE = 0.005
+_IDLE_ACCEPT_PAUSE = 0.2
+
+
+async def serve(
+    listener: Listener,
+    identity: Identity,
+    handler: Callable[[Channel], Awaitable[None]],
+    *,
+    describe: Callable[[], TableInfo],
+    code: str | None = None,
+) -> NoReturn:
+    """Answer probes, and run `handler` for each client that proves a key.
+
+    Anybody can make a key, and channels are limited: the handler must not wait long for a stranger.
+    """
+    server = _Server(identity, handler, describe, code)
+    async with trio.open_nursery() as nursery:
+        while True:
+            try:
+                stream = await listener.accept()
+            except OSError:  # out of descriptors or of memory
+                await trio.sleep(_ACCEPT_PAUSE if server.shed() else _IDLE_ACCEPT_PAUSE)
+            else:
+                nursery.start_soon(server.attend, stream)
+    raise AssertionError("unreachable")
+
+
+class _Server:
+    def __init__(
+        self,
+        identity: Identity,
+        handler: Callable[[Channel], Awaitable[None]],
+        describe: Callable[[], TableInfo],
+        code: str | None,
+    ) -> None:
+        self._identity = identity
+        self._handler = handler
+        self._describe = describe
+        self._code = code
+        self._guesses = GuessLimiter()
+        self._handshakes: dict[trio.CancelScope, str] = {}  # with their hosts, oldest first
+        self._channels: list[str] = []  # their hosts
+
+    def shed(self) -> bool:
+        """Drop the oldest handshake of the host that has most, so that a flood displaces only itself."""
+        if not self._handshakes:
+            return False
+        busiest = Counter(self._handshakes.values()).most_common(1)[0][0]
+        oldest = next(scope for scope, host in self._handshakes.items() if host == busiest)
+        del self._handshakes[oldest]
+        oldest.cancel()
+        return True
+
+    async def attend(self, stream: trio.abc.Stream) -> None:
+        try:
+            if channel := await self._admit(stream):
+                await self._run_handler(channel)
+        except* LinkClosed:
+            pass
+        finally:
+            await trio.aclose_forcefully(stream)
+
+    async def _admit(self, stream: trio.abc.Stream) -> Channel | None:
+        if len(self._handshakes) >= MAX_HANDSHAKES:
+            self.shed()
+        with trio.move_on_after(HANDSHAKE_TIME) as scope:
+            try:
+                host = self._handshakes[scope] = remote_host(stream)
+                channel = Channel(await open_as_server(stream, self._identity), host, None)
+                return channel if await self._shake_hands(channel) else None
+            except (BadHandshake, WrongVersion, *STREAM_ERRORS):
+                pass
+            finally:
+                self._handshakes.pop(scope, None)
+        return None
+
+    async def _shake_hands(self, channel: Channel) -> bool:
+        """Whether the client is one for the handler. If so, it is still owed its last status."""
+        key = self._identity.key
+        hello = handshake.parse_hello(await channel.receive(MAX_HANDSHAKE_FRAME))
+        nonce = os.urandom(handshake.NONCE_BYTES)
+        binding = handshake.bind(self._identity.certificate, hello, nonce, key.public)
+        ours = nonce + key.public + key.sign(handshake.SERVER_PURPOSE, binding)
+        if not hello.key:
+            await channel.send(ours, encode_listing(self._describe()))
+            return False
+        await channel.send(ours)
+        theirs = handshake.parse_client_proof(await channel.receive(MAX_HANDSHAKE_FRAME))
+        handshake.check_proof(hello.key, handshake.CLIENT_PURPOSE, binding, theirs.signature)
+        channel.peer_key = hello.key
+        if theirs.pake:
+            channel.knows_code = await self._check_code(channel, binding, theirs.pake)
+            return channel.knows_code
+        return True
+
+    async def _check_code(self, channel: Channel, binding: bytes, message: bytes) -> bool:
+        if self._code is None:
+            await _tell(channel, Status.NO_CODE)
+            return False
+        if not await self._guesses.begin(channel.peer_host):
+            await _tell(channel, Status.TOO_MANY_GUESSES)
+            return False
+        right = False
+        try:
+            proof = CodeProof("server", self._code, binding)
+            await _tell(channel, Status.OK, await proof.start())
+            confirmation = await proof.finish(message)
+            right = proof.is_confirmed_by(await channel.receive(MAX_HANDSHAKE_FRAME))
+        finally:
+            self._guesses.end(channel.peer_host, right=right)
+        await (_tell(channel, Status.OK, confirmation) if right else _tell(channel, Status.WRONG_CODE))
+        return right
+
+    async def _run_handler(self, channel: Channel) -> None:
+        host = channel.peer_host
+        if len(self._channels) >= MAX_CHANNELS or self._channels.count(host) >= MAX_CHANNELS_PER_HOST:
+            await _tell(channel, Status.FULL)
+            return
+        self._channels.append(host)
+        try:
+            async with channel:
+                await _tell(channel, Status.OK)
+                await self._handler(channel)
+        finally:
+            self._channels.remove(host)
+
+
+async def _tell(channel: Channel, status: Status, payload: bytes = b"") -> None:
+    await channel.send(bytes([status]) + payload)

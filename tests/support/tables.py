@@ -1,0 +1,42 @@
+"""A stand-in table for tests of the network layer."""
+
+import os
+
+from p2p_dubito.crypto.signing import SigningKey
+from p2p_dubito.net.channel import Identity, serve
+from p2p_dubito.net.listing import TableInfo
+
+
+def new_identity(seed=None):
+    return Identity(SigningKey(seed or os.urandom(32)))
+
+
+class EchoTable:
+    """Sends every frame back, and remembers the channels that reached its handler."""
+
+    def __init__(self, name="Kitchen", game=None, seed=None):
+        self.name = name
+        self.game = game
+        self.identity = new_identity(seed)
+        self.key = self.identity.key.public
+        self.channels = []
+        self.probes = 0
+
+    async def open(self, nursery, network, code=None):
+        self.listener = await network.listen()
+        self.addresses = self.listener.addresses()
+        nursery.start_soon(self._serve, code)
+        return self
+
+    async def _serve(self, code):
+        async with self.listener:
+            await serve(self.listener, self.identity, self.handle, describe=self.describe, code=code)
+
+    def describe(self):
+        self.probes += 1
+        return TableInfo(self.name, ("Anna",), 4, {"doubt_time": 3}, False, True, self.game)
+
+    async def handle(self, channel):
+        self.channels.append(channel)
+        while True:
+            await channel.send(await channel.receive())
