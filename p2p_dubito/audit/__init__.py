@@ -1,0 +1,1 @@
+"""Checking a transcript offline, with the same referee that the players used."""
