@@ -1,0 +1,25 @@
+import pytest
+
+from p2p_dubito.core import referee
+from p2p_dubito.core.evidence import conflict
+from p2p_dubito.core.refusals import REASONS, Refusal
+from tests.cheats.catalogue import CHEATS
+
+
+def each(cheats):
+    return pytest.mark.parametrize("cheat", cheats, ids=lambda cheat: cheat.name)
+
+
+@each(CHEATS)
+def test_the_referee_names_the_cheat(cheat):
+    assert all(message.is_authentic(cheat.game.charter) for message in cheat.messages)
+    if len(cheat.messages) == 2:
+        assert conflict(*cheat.messages) == conflict(*cheat.messages[::-1]) == cheat.evidence
+        return
+    with pytest.raises(Refusal) as refusal:
+        referee.check(cheat.game.state, *cheat.messages)
+    assert refusal.value.code == cheat.code
+
+
+def test_every_refusal_has_a_cheat():
+    assert {cheat.code for cheat in CHEATS} == set(REASONS)

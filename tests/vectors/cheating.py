@@ -1,0 +1,105 @@
+"""The catalogue of cheats as transcripts, and copies of one game that are compared."""
+
+import json
+
+from tests.cheats import at_the_deal, in_votes
+from tests.cheats.catalogue import CHEATS
+from tests.support.scripted import table
+from tests.vectors.vector import Vector, first_player, last_line, written
+
+
+def caught(cheat, data, name=None, about=None, line=None):
+    game = cheat.game
+    return Vector(
+        f"cheating/{name or cheat.name}.jsonl",
+        about or cheat.about,
+        data,
+        "cheating",
+        cheat.code,
+        culprit=game.charter.names[cheat.culprit],
+        line=line or last_line(data),
+        winner=first_player(game) if game.state.countersigned else None,
+    )
+
+
+def without_evidence():
+    """The bad message stands where an honest one would."""
+    for cheat in (at_the_deal.rogue_card_key, in_votes.removal_by_one, in_votes.two_votes_in_an_epoch):
+        data = written(cheat.game, *cheat.messages)
+        yield caught(cheat, data, f"inline-{cheat.name}", f"{cheat.about} There is no evidence record.")
+
+    cheat = at_the_deal.proof_from_another_seat
+    data = written(cheat.game, *cheat.messages)
+    about = "A bad message, then a line that is not JSON. The first finding is the verdict."
+    yield caught(cheat, data + b"garbage\n", "inline-before-damage", about, last_line(data))
+
+    cheat = in_votes.play_behind_a_vote
+    promise, commit = cheat.messages
+    data = written(cheat.game, commit, promise)
+    yield caught(
+        cheat, data, "inline-play-behind-a-vote", "A commit, then its author's vote with a lower head."
+    )
+
+
+def odd_evidence():
+    cheat = at_the_deal.rogue_card_key
+    later = cheat.game.fork().step()
+    about = "Evidence against an earlier state, which comes after that step has closed."
+    yield caught(cheat, written(later, evidence=cheat.evidence), "evidence-for-an-earlier-step", about)
+
+    data = written(cheat.game, cheat.game.honest(0), evidence=cheat.evidence)
+    yield caught(cheat, data, "evidence-inside-a-step", "Evidence after part of a step.")
+
+    *before, last = written(cheat.game, evidence=cheat.evidence).splitlines(keepends=True)
+    data = b"".join(before) + b"\n" + json.dumps(json.loads(last), indent=1).encode()
+    about = "An indented evidence record after a blank line. The line is that of its first character."
+    yield caught(cheat, data, "evidence-over-many-lines", about, len(before) + 2)
+
+    cheat = in_votes.two_leavings
+    swapped = cheat.evidence._replace(messages=cheat.evidence.messages[::-1])
+    about = "Two conflicting messages, in the order that a writer would not choose."
+    yield caught(cheat, written(cheat.game, evidence=swapped), "evidence-in-either-order", about)
+
+
+def copies():
+    """Each is sound by itself."""
+    game = table("commit")
+    voted = game.fork().remove(silent=[1]).run()
+    first, second, again, third = map(game.honest, (0, 1, 1, 2))
+    for name, about, data, code in (
+        ("one-commit", "A Commit step.", written(game, first, second, third), "cut-short"),
+        ("another-commit", "Seat 1 commits differently.", written(game, first, again, third), "cut-short"),
+        ("voted-out", "A vote overtakes the Commit step.", written(voted), "void"),
+    ):
+        yield Vector(f"copies/{name}.jsonl", about, data, "unfinished", code)
+
+
+def comparisons():
+    game = table("commit")
+    blameless = {"culprit": None, "file": None, "line": None}
+    yield {
+        "files": ["copies/one-commit.jsonl", "copies/another-commit.jsonl"],
+        "about": "A fork: one seat sent different commits to different peers.",
+        "verdict": "cheating",
+        "code": "double-signed",
+        "culprit": game.charter.names[1],
+        "file": "copies/another-commit.jsonl",
+        "line": last_line(written(game)) + 2,
+    }
+    yield {
+        "files": ["copies/one-commit.jsonl", "copies/voted-out.jsonl"],
+        "about": "The copies part where a vote overtook a step, and nobody signed twice.",
+        "verdict": "unfinished",
+        "code": "void",
+    } | blameless
+    yield {
+        "files": ["unfinished/inside-a-step.jsonl", "valid/italian.jsonl"],
+        "about": "One copy stops early.",
+        "verdict": "valid",
+        "code": None,
+    } | blameless
+
+
+def vectors():
+    catalogue = (caught(cheat, written(cheat.game, evidence=cheat.evidence)) for cheat in CHEATS)
+    return [*catalogue, *without_evidence(), *odd_evidence(), *copies()]

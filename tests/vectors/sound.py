@@ -1,0 +1,141 @@
+"""Transcripts that nobody has spoiled: valid ones, and unfinished ones."""
+
+import json
+
+from msgspec.structs import replace
+
+from p2p_dubito.core.charter import Charter
+from p2p_dubito.core.transcript import write_lines
+from p2p_dubito.rules.cards import JOKER
+from p2p_dubito.rules.house import Rules
+from p2p_dubito.rules.moves import DiscardSet, Play
+from tests.support.scripted import ITALIAN, table
+from tests.vectors.gzips import stored
+from tests.vectors.vector import Vector, first_player, written
+
+
+def valid(name, about, game):
+    return Vector(f"valid/{name}.jsonl", about, written(game.run()), "valid", winner=first_player(game))
+
+
+def unfinished(name, about, data, code="cut-short", winner=None):
+    return Vector(f"unfinished/{name}.jsonl", about, data, "unfinished", code, winner=winner)
+
+
+def finished_games():
+    game = table(rules=Rules.preset("classic"))
+    first, second, third = game.order
+    game.move(game.truth()).answer(third, second).step().answer()
+    game.move(game.bluff(2)).answer(first)
+    yield valid("classic", "A true claim doubted by two, and a bluff caught.", game)
+
+    game = table()
+    first, second, third = game.order
+    game.move(game.truth(2)).answer(third)
+    game.step().answer().move(game.bluff()).answer(first)
+    yield valid("italian", "The Italian preset, with a new rank after each doubt.", game)
+
+    game = table(rules=Rules.preset("fun"))
+    game.move(DiscardSet(game.gather_set())).step().answer()
+    while JOKER not in game.hand(game.turn):
+        game.step().answer()
+    doubter = next(seat for seat in game.order[1:] if seat != game.turn)
+    game.move(Play([JOKER], game.state.table.ranks_allowed[-1])).answer(doubter)
+    yield valid("fun", "Two decks: a set of eight is discarded, and a joker makes a claim true.", game)
+
+    yield valid(
+        "places", "Four play on for places.", table(players=4, rules=replace(ITALIAN, ending="places"))
+    )
+    yield valid("secret-hands", "Nobody discloses a key.", table(disclose=False))
+
+    game = table()
+    first, second, third = game.order
+    for count in (4, 4, 4):
+        game.move(Play(game.hand(first)[-count:], game.hand(first)[0][:-1])).answer()
+        game.step().answer().step().answer()
+    game.move(game.truth()).answer(second)
+    yield valid("last-play-doubted", "A true last play wins at once, and nobody takes the pile.", game)
+
+
+def games_with_removals():
+    game = table(players=4).step().answer().step()
+    game.remove(silent=[game.turn])
+    yield valid("removal", "A claimant falls silent. Their play is cancelled.", game)
+
+    game = table(players=4)
+    game.move(game.truth()).doubt(game.order[2]).step().remove(leaving=[game.order[2]])
+    yield valid("leaving", "The taker leaves, and the pile goes with them.", game)
+
+    game = table("disclose")
+    game.remove(silent=[game.order[1]])
+    yield valid("key-withheld", "A loser withholds their key, and the others disclose without them.", game)
+
+    game = table("commit")
+    lagging = game.vote(0, range(3), epoch=2)
+    game.step().post(lagging, *(game.vote(seat, range(3), epoch=2) for seat in (1, 2)))
+    about = "A vote that removes nobody opens epoch 2 during the deal. One voter was a step behind."
+    yield valid("vote-for-everybody", about, game.step())
+
+
+def unfinished_games():
+    game = table("agree")
+    yield unfinished("header-only", "Nobody has agreed yet.", written(game))
+    yield unfinished("inside-a-step", "One seat has agreed.", written(game, game.honest(0)))
+    yield unfinished(
+        "seat-skipped", "Two of three have agreed.", written(game, game.honest(0), game.honest(2))
+    )
+    yield unfinished("inside-a-vote", "One of two survivors has voted.", written(game, game.vote(0, [0, 1])))
+    stray = game.forged(game.resigned(game.vote(0, [0, 1]), parent=bytes(32).hex()), head=[0, 0])
+    game.step().post(stray, game.vote(1, [0, 1]))
+    yield unfinished(
+        "vote-from-elsewhere", "A vote whose parent is unknown counts as it stands.", written(game)
+    )
+
+    game = table("commit", players=4).remove(leaving=[1, 3]).run()
+    yield unfinished(
+        "void", "Two of four leave before the deal, and the others close.", written(game), "void"
+    )
+    game = table().step().answer()
+    game.remove(silent=[game.turn]).run()
+    yield unfinished("abandoned", "One of three falls silent.", written(game), "abandoned")
+
+    game = table("close")
+    yield unfinished("not-countersigned", "Only the first seat has closed.", written(game, game.honest(0)))
+    game.step()
+    yield unfinished(
+        "not-disclosed", "Countersigned, with no key in.", written(game), winner=first_player(game)
+    )
+
+    charter = game.charter
+    players = (replace(charter.players[0], name='Niccolò "\\" 🃏'), *charter.players[1:])
+    renamed = Charter(table="Caffè / 桌子", settings=charter.settings, players=players)
+    yield unfinished("names-beyond-ascii", "Names that test the canonical form.", write_lines(renamed, []))
+
+
+def passed_on():
+    """One short game, as tools and mail programs leave it."""
+    data = written(table("commit").remove(silent=[2]).run())
+    text, records = data.decode(), [json.loads(line) for line in data.splitlines()]
+    crlf = text.replace("\n", "\r\n")
+    forms = {
+        "plain.jsonl": ("A void game, as written", data),
+        "crlf-bom.jsonl": ("With a BOM and CRLF", crlf.encode("utf-8-sig")),
+        "utf-16le.jsonl": ("In UTF-16LE with a BOM", f"\ufeff{crlf}".encode("utf-16-le")),
+        "utf-16be.jsonl": ("In UTF-16BE without a BOM", text.encode("utf-16-be")),
+        "blank-lines.jsonl": (
+            "With blank lines and no final newline",
+            text.replace("\n", "\n\n").strip().encode(),
+        ),
+        "pretty.jsonl": (
+            "Indented, with sorted keys",
+            "".join(json.dumps(record, indent=2, sort_keys=True) for record in records).encode(),
+        ),
+        "escaped.jsonl": ("With needless escapes", data.replace(b'"vote"', rb'"\u0076ote"')),
+        "members.jsonl.gz": ("As two gzip members", stored(data[:100]) + stored(data[100:])),
+    }
+    for name, (about, form) in forms.items():
+        yield Vector(f"unfinished/void-{name}", f"{about}.", form, "unfinished", "void")
+
+
+def vectors():
+    return [*finished_games(), *games_with_removals(), *unfinished_games(), *passed_on()]
