@@ -28,6 +28,20 @@ def test_a_signature_has_no_second_form():
     )
 
 
+def test_verification_does_not_use_the_cofactor():
+    # The key is 7·B plus the point of order 2. Both hold with the cofactor; k is even, then odd.
+    key = bytes.fromhex("359dbf604a3b3bedc20d5408b9d4770fbe52c922979b3178d02ab8d41c9c3a4e")
+    signatures = [
+        "5866666666666666666666666666666666666666666666666666666666666666"
+        "6f1d093430b71d9ed59ff23c323bd586c18e43661db1f4519a0363534acc9206",
+        "edc876d6831fd2105d0b4389ca2e283166469289146e2ce06faefe98b22548df"
+        "3875a16a7a6f921a7831f2d87ce12f2ff5b965600e1eba253cbc5524b7ef2403",
+    ]
+    check_signing_key(key)
+    verdicts = [verify_signature(key, "play", b"data", bytes.fromhex(each)) for each in signatures]
+    assert verdicts == [True, False]
+
+
 @pytest.mark.parametrize("junk", [b"", b"\xff" * 31, b"\xff" * 32, b"\xff" * 64, SIGNATURE + b"\0"])
 def test_junk_is_false_and_never_an_error(junk):
     assert verify_signature(junk, "play", b"data", SIGNATURE) is False
