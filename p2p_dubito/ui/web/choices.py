@@ -1,0 +1,68 @@
+"""What the page's menus offer, and the settings that a choice from them leads to."""
+
+from typing import Any
+
+import msgspec
+from msgspec.structs import asdict
+
+from p2p_dubito.bots.levels import LEVELS
+from p2p_dubito.core.settings import Settings
+from p2p_dubito.errors import DubitoError
+from p2p_dubito.rules.house import MAX_PLAYERS, MIN_PLAYERS, OPTIONS, PRESETS, ImpossibleRules, Rules
+from p2p_dubito.text import MAX_CHAT, MAX_NAME, tidy
+from p2p_dubito.ui.words.language import CATALOGUES
+
+# The first value of each is the default, unless `_DEFAULTS` names another.
+PREFERENCES: dict[str, tuple[str, ...]] = {
+    "theme": ("system", "light", "dark"),
+    "back": ("mask", "lagoon", "maiolica", "harlequin", "olive", "night"),
+    "sound": ("off", "on"),
+    "language": ("system", *CATALOGUES),
+    "seats": tuple(str(seats) for seats in range(MIN_PLAYERS, MAX_PLAYERS + 1)),
+    "level": LEVELS,
+    "preset": tuple(PRESETS),
+}
+_DEFAULTS = {"seats": "4", "level": "normal"}
+
+MENUS = {
+    "preferences": PREFERENCES,
+    "rules": OPTIONS,
+    "times": {
+        "doubt_ms": (0, 2000, 3000, 5000, 8000, 15_000),
+        "turn_ms": (0, 15_000, 30_000, 60_000),
+        "grace_ms": (30_000, 60_000, 120_000, 300_000, 600_000),
+    },
+    "players": {"least": MIN_PLAYERS, "most": MAX_PLAYERS},
+    "longest": {"name": MAX_NAME, "chat": MAX_CHAT},
+}
+
+
+def preferences_from(saved: dict[str, str]) -> dict[str, str]:
+    return {
+        key: saved[key] if saved.get(key) in values else _DEFAULTS.get(key, values[0])
+        for key, values in PREFERENCES.items()
+    }
+
+
+def changed_settings(settings: Settings, option: str, value: str | int) -> Settings:
+    change: dict[str, object] = {option: value}
+    if option == "preset":
+        change = {"rules": asdict(Rules.preset(str(value)))}
+    elif option in OPTIONS:
+        change = {"rules": asdict(_nearest_rules(settings.rules, option, value))}
+    try:
+        return msgspec.convert(msgspec.to_builtins(settings) | change, Settings)
+    except msgspec.ValidationError as error:
+        raise DubitoError(f"'{tidy(option)}' cannot be set to that. Choose from the menu.") from error
+
+
+def _nearest_rules(rules: Rules, option: str, value: str | int) -> Rules:
+    """If the choice clashes with another rule, that one gives way."""
+    others = [{other: each} for other, values in OPTIONS.items() for each in values]
+    for concession in [{}, *others]:
+        fields: dict[str, Any] = asdict(rules) | concession | {option: value}
+        try:
+            return Rules(**fields)
+        except ImpossibleRules as error:
+            refusal = error
+    raise refusal

@@ -1,0 +1,188 @@
+"""What every tab shares: the front door, the table sat at, and the doing of what a page asks."""
+
+from pathlib import Path
+
+import trio
+
+from p2p_dubito.app.door import Door
+from p2p_dubito.app.home import SavedGame
+from p2p_dubito.app.sitting import Sitting
+from p2p_dubito.core.settings import Settings
+from p2p_dubito.errors import DubitoError
+from p2p_dubito.net.listing import Nearby
+from p2p_dubito.net.transport import Address
+from p2p_dubito.rules.house import Rules
+from p2p_dubito.ui.web import actions as do
+from p2p_dubito.ui.web.choices import MENUS, PREFERENCES, changed_settings, preferences_from
+from p2p_dubito.ui.web.picture import door_picture, table_picture
+from p2p_dubito.ui.web.review import review
+from p2p_dubito.ui.web.sentences import PAGE_SENTENCES
+from p2p_dubito.ui.words.language import Language, system_language
+
+_PAST_GAMES_SHOWN = 20
+
+
+class Desk:
+    def __init__(self, door: Door, sitting: Sitting | None) -> None:
+        self.door = door
+        self.sitting = self.last_sitting = sitting
+        self.changed = trio.Event()
+        self._preferences = preferences_from(door.home.preferences())
+        self.language = self._chosen_language()
+        self._resumable: dict[str, SavedGame] = {}
+        self._past: dict[str, SavedGame] = {}
+        self._entering = False
+        self._quit = trio.Event()
+
+    async def run(self) -> None:
+        """Returns when the page says quit, or when a bot that plays this seat has finished."""
+        if (sitting := self.sitting) and sitting.autoplay:
+            view = sitting.view
+            while view.stage != "over":
+                view = await sitting.changed(view)
+            return
+        await self._quit.wait()
+
+    def picture(self) -> dict[str, object]:
+        """All that a page draws, but for the events, in parts that change independently."""
+        common = {"menus": MENUS, "preferences": self._preferences, "language": self.language.code}
+        if self.sitting:
+            return common | {"door": None} | table_picture(self.language, self.sitting)
+        door = door_picture(self.language, self.door, self._resumable, self._past)
+        return common | {"door": door, "view": None}
+
+    def read_shelf(self) -> None:
+        """A page names saved games by id, so it can never make the peer open a file of its own choosing."""
+        if self.sitting is None:
+            self._resumable = _by_id(self.door.resumable())
+            self._past = _by_id(self.door.past_games()[:_PAST_GAMES_SHOWN])
+
+    async def perform(self, action: do.Action) -> object:
+        """Raises DubitoError for what cannot be done."""
+        match action:
+            case do.Review():
+                return await trio.to_thread.run_sync(
+                    review, self.language, self._transcript(action.game), abandon_on_cancel=True
+                )
+            case do.Save():
+                return await self._read(self._transcript(action.game))
+            case do.Host() | do.Join() | do.Practice() | do.Resume():
+                await self._enter(action)
+            case do.Rename():
+                self.door.rename(action.name)
+            case do.Prefer():
+                self._prefer(action)
+            case do.Leave():
+                await self._leave()
+            case do.Quit():
+                if self.sitting:
+                    await self.sitting.leave()
+                self._quit.set()
+            case _:
+                self._act(action)
+        self.changed.set()
+        self.changed = trio.Event()
+        return None
+
+    def _act(self, action: do.AtTable) -> None:
+        if (sitting := self.sitting) is None:
+            raise DubitoError(self.language("web.not-seated"))
+        match action:
+            case do.Play():
+                sitting.play(action.cards, action.rank)
+            case do.Discard():
+                sitting.discard_set(action.rank)
+            case do.Doubt():
+                sitting.doubt(action.number)
+            case do.Pass():
+                sitting.let_pass(action.number)
+            case do.Say():
+                sitting.say(action.text)
+            case do.Mute():
+                sitting.mute(self._seat(sitting, action.seat), action.muted)
+            case do.Rematch():
+                sitting.rematch()
+            case do.Start():
+                sitting.start()
+            case do.AddBot():
+                sitting.add_bot(action.level)
+            case do.TurnAway():
+                sitting.turn_away(self._seat(sitting, action.seat))
+            case do.Change():
+                sitting.change_settings(changed_settings(sitting.view.settings, action.option, action.value))
+
+    def _seat(self, sitting: Sitting, seat: int) -> int:
+        if not 0 <= seat < len(sitting.view.players):
+            raise DubitoError(self.language("web.bad-request"))
+        return seat
+
+    async def _enter(self, action: do.Entrance) -> None:
+        if self.sitting or self._entering:
+            raise DubitoError(self.language("web.seated"))
+        self._entering = True
+        try:
+            self.sitting = self.last_sitting = await self._sit(action)
+        finally:
+            self._entering = False
+
+    async def _sit(self, action: do.Entrance) -> Sitting:
+        door = self.door
+        match action:
+            case do.Host():
+                return await door.host(table=action.table.strip() or None, code=action.code.strip() or None)
+            case do.Join():
+                target = self._nearby(action.target) if action.nearby else Address.parse(action.target)
+                return await (door.watch if action.watch else door.join)(target, action.code.strip() or None)
+            case do.Practice():
+                return await door.practice(
+                    seats=action.seats,
+                    settings=Settings(rules=Rules.preset(action.preset)),
+                    bot_level=action.level,
+                )
+            case do.Resume():
+                if action.game not in self._resumable:
+                    raise DubitoError(self.language("web.game-gone"))
+                return await door.resume(self._resumable[action.game])
+
+    def _nearby(self, key: str) -> Nearby:
+        for table in self.door.tables():
+            if table.key.hex() == key:
+                return table
+        raise DubitoError(self.language("web.table-gone"))
+
+    async def _leave(self) -> None:
+        if self.sitting:
+            # Closing the tab right after the click must not leave the player half out.
+            with trio.CancelScope(shield=True):
+                await self.sitting.leave()
+                await self.door.browse()
+                self.sitting = None
+                self.read_shelf()
+
+    def _prefer(self, action: do.Prefer) -> None:
+        if action.value not in PREFERENCES[action.key]:
+            raise DubitoError(self.language("web.bad-request"))
+        self._preferences[action.key] = action.value
+        self.language = self._chosen_language()
+        self.door.home.remember(action.key, action.value)
+
+    def _chosen_language(self) -> Language:
+        code = self._preferences["language"]
+        return Language(system_language() if code == "system" else code).learn(PAGE_SENTENCES)
+
+    def _transcript(self, game: str | None) -> Path:
+        if game is None and self.sitting and self.sitting.view.transcript:
+            return Path(self.sitting.view.transcript)
+        if game is None or game not in self._past:
+            raise DubitoError(self.language("web.game-gone"))
+        return self._past[game].path
+
+    async def _read(self, path: Path) -> dict[str, str]:
+        try:
+            return {"name": path.name, "text": (await trio.Path(path).read_bytes()).decode()}
+        except (OSError, UnicodeDecodeError) as error:
+            raise DubitoError(self.language("web.game-gone")) from error
+
+
+def _by_id(games: list[SavedGame]) -> dict[str, SavedGame]:
+    return {game.path.name: game for game in games}

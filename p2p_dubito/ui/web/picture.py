@@ -1,0 +1,109 @@
+"""What the page draws, with every sentence written and every rule applied beforehand."""
+
+from functools import lru_cache
+
+import msgspec
+import trio
+from msgspec.structs import asdict, replace
+
+from p2p_dubito.app.door import Door
+from p2p_dubito.app.home import SavedGame
+from p2p_dubito.app.sitting import Sitting
+from p2p_dubito.app.view import TableView
+from p2p_dubito.core.settings import Settings
+from p2p_dubito.net.listing import Nearby
+from p2p_dubito.rules import events as ev
+from p2p_dubito.rules.house import MAX_PLAYERS, Rules
+from p2p_dubito.ui.words import narration as words
+from p2p_dubito.ui.words.language import Language
+
+_CHECKS = {
+    "deal": ("shuffles", "seeds", "shares"),
+    "doubts": ("openings", "handovers", "mixes"),
+    "game": ("signatures", "disclosures"),
+}
+
+
+def door_picture(
+    language: Language, door: Door, resumable: dict[str, SavedGame], past: dict[str, SavedGame]
+) -> dict[str, object]:
+    # Every seat of a running game announces it.
+    tables = {table.info.game or table.key: table for table in door.tables()}
+    return {
+        "name": door.name,
+        "problem": door.network_problem,
+        "tables": [_nearby(language, table) for table in tables.values()],
+        "resumable": [_saved(*entry) for entry in resumable.items()],
+        "past": [_saved(*entry) for entry in past.items()],
+    }
+
+
+def _nearby(language: Language, table: Nearby) -> dict[str, object]:
+    info = table.info
+    return {
+        "id": table.key.hex(),
+        "table": info.table,
+        "players": info.players,
+        "free": 0 if info.game else max(0, (info.seats or MAX_PLAYERS) - len(info.players)),
+        "running": info.game is not None,
+        "private": info.private,
+        "spectators": info.spectators,
+        "rules": _gist(language, info.rules),
+    }
+
+
+def _gist(language: Language, listed: dict[str, str | int]) -> list[str]:
+    """The name of the rules, the deck and the next claim; nothing for rules that make no sense."""
+    try:
+        return words.tell_settings(language, Settings(rules=msgspec.convert(listed, Rules)))[:3]
+    except msgspec.ValidationError:
+        return []
+
+
+def _saved(name: str, game: SavedGame) -> dict[str, object]:
+    return {"id": name, "table": game.table, "players": game.players, "when": game.when}
+
+
+def table_picture(language: Language, sitting: Sitting) -> dict[str, object]:
+    view = sitting.view
+    rules, counts = view.settings.rules, asdict(view.checks)
+    shown = replace(view, events=())
+    if sitting.autoplay:
+        shown = replace(shown, can_play=False, can_doubt=False, can_pass=False, sets=())
+    return {
+        "view": shown,
+        "deck": deck_picture(language, rules),
+        "waiting": words.tell_waiting(language, view, trio.current_time()),
+        "told": {
+            "preset": rules.name,
+            "settings": words.tell_settings(language, view.settings),
+            "ending": words.tell_ending(language, view),
+            "checks": {
+                group: [language(f"checks.{kind}", count=counts[kind]) for kind in kinds if counts[kind]]
+                for group, kinds in _CHECKS.items()
+            },
+        },
+    }
+
+
+@lru_cache(maxsize=4)
+def deck_picture(language: Language, rules: Rules) -> dict[str, object]:
+    """The name of every card and of every claim, and which cards would make each claim true."""
+    cards, counts = dict.fromkeys(rules.cards()), range(1, rules.set_size + 1)
+    return {
+        "pack": rules.deck,
+        "most": rules.set_size,
+        "cards": {card: words.card_name(language, rules, card) for card in cards},
+        "ranks": {
+            rank: {
+                "name": words.rank_name(language, rules, rank, plural=True),
+                "claims": [words.tell_claim(language, rules, count, rank) for count in counts],
+                "true": [card for card in cards if rules.is_true(rank, [card])],
+            }
+            for rank in rules.pack.ranks
+        },
+    }
+
+
+def log_entry(language: Language, event: ev.Event, view: TableView) -> dict[str, object]:
+    return {"event": event, "text": words.narrate(language, event, view)}

@@ -1,0 +1,85 @@
+// The dialogs behind the bar: how to play, preferences, what was verified, and leaving.
+
+import { cardBack, cardFace } from "./art/cards.js";
+import { icon } from "./art/icons.js";
+import { h, range } from "./dom.js";
+import { button, switches } from "./forms.js";
+import { closeDialog, openDialog } from "./notices.js";
+import { act, state } from "./peer.js";
+import { sound } from "./sound.js";
+import { t } from "./words.js";
+
+const KEYS = { doubt: "D", pass: "P", move: "← →", select: "␣", true: "T", rank: "↑ ↓", play: "↵", clear: "Esc", chat: "C" };
+
+export const ticked = (lines) => h("ul.ticked", {}, lines.map((line) => h("li", {}, icon("check"), line)));
+
+export function showHelp() {
+  const faces = (...cards) => cards.map((card) => cardFace("french", card));
+  const pictures = {
+    play: range(3).map(() => cardBack()),
+    lie: faces("5H", "5S", "QC"),
+    doubt: h("span.shout", {}, "Dubito!"),
+    win: icon("crown"),
+  };
+  const step = ([key, picture]) =>
+    h("li", {}, h(".fan", { "aria-hidden": true }, picture), h("h3", {}, t(`help.${key}.title`)), h("p", {}, t(`help.${key}`)));
+  const key = ([action, cap]) => h("div", {}, h("dt", {}, h("kbd", {}, cap === "␣" ? t("key.space") : cap)), h("dd", {}, t(`key.${action}`)));
+  openDialog(
+    "help",
+    t("help"),
+    h("ol.steps", {}, Object.entries(pictures).map(step)),
+    state.view && [h("h3", {}, t("rules.here")), ticked(state.told.settings)],
+    h(".keys", {}, h("h3", {}, t("keys")), h("dl", {}, Object.entries(KEYS).map(key))),
+  );
+}
+
+export function showPreferences() {
+  const choose = (key) => async (value) => {
+    await act("prefer", { key, value });
+    if (key === "sound") sound("turn");
+  };
+  const choice = (key, label = (value) => t(`${key}.${value}`)) =>
+    switches(key, t(key), state.menus.preferences[key], state.preferences[key], label, choose(key));
+  openDialog(
+    "preferences",
+    t("preferences"),
+    choice("back", (back) => cardBack({ "data-back": back, role: "img", "aria-label": t(`back.${back}`), title: t(`back.${back}`) })),
+    choice("theme"),
+    choice("sound"),
+    choice("language"),
+  );
+}
+
+export function showProof() {
+  const { view, told, log } = state;
+  const lastDoubt = log.findLast(({ event }) => event.type === "opened");
+  const group = ([name, lines]) =>
+    lines.length > 0 && [
+      h("h3", {}, t(`proof.${name}`)),
+      name === "doubts" && lastDoubt && h("p.quiet", {}, t("proof.last", { story: lastDoubt.text })),
+      ticked(lines),
+    ];
+  openDialog(
+    "checked",
+    t("proof"),
+    view.ending?.kind === "cheating" ? h("p.problem", {}, told.ending) : h("p", {}, t("proof.intro")),
+    Object.entries(told.checks).map(group),
+    fingerprint(view),
+  );
+}
+
+export const fingerprint = (view) =>
+  h(".fingerprint", {}, h("h3", {}, t("fingerprint")), h("code", {}, view.fingerprint), h("p.quiet", {}, t("fingerprint.why")));
+
+export function confirmLeaving() {
+  const { view } = state;
+  const leave = () => act("leave");
+  const lobby = view.stage === "lobby";
+  if (view.ending || view.me === null || (lobby && !view.hosting)) return leave();
+  openDialog(
+    "confirm",
+    t("leave"),
+    h("p", {}, t(lobby ? "leave.lobby" : "leave.game")),
+    h(".row", {}, button("", t("leave.stay"), closeDialog, { autofocus: true }), button(".danger", t("leave.go"), leave)),
+  );
+}

@@ -1,0 +1,55 @@
+// Building the page. Everything from outside goes in as text: no markup is ever parsed.
+
+function fill(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
+    else if (name.startsWith("--")) node.style.setProperty(name, value);
+    else setAttribute(node, name, value);
+  }
+  node.append(...present(children));
+  return node;
+}
+
+const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
+
+function setAttribute(node, name, value) {
+  if (value == null || (value === false && !name.startsWith("aria-"))) node.removeAttribute(name);
+  else node.setAttribute(name, value === true && !name.startsWith("aria-") ? "" : value);
+}
+
+/** h("p.quiet.small", {title: "…"}, "text", child). Null and false children are left out. */
+export function h(selector, attributes = {}, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const node = document.createElement(tag || "div");
+  node.classList.add(...classes);
+  return fill(node, attributes, children);
+}
+
+export const svg = (tag, attributes = {}, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+export const set = (node, attributes) => fill(node, attributes, []);
+
+export const put = (node, ...children) => node.replaceChildren(...present(children));
+
+/** Leaves equal text alone, so that a screen reader does not say it again. */
+export function write(node, text) {
+  if (node.textContent !== String(text ?? "")) node.textContent = text ?? "";
+}
+
+const shown = new WeakMap();
+
+/** Rebuilds a node's children only when `data` has changed, and keeps the focus on the same `data-key`. */
+export function redraw(node, data, build) {
+  const signature = JSON.stringify(data);
+  if (shown.get(node) === signature) return;
+  shown.set(node, signature);
+  const key = node.contains(document.activeElement) && document.activeElement.dataset.key;
+  put(node, build());
+  if (key) node.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus();
+}
+
+export const range = (count) => Array.from({ length: count }, (_, index) => index);
+
+/** Somebody's name, isolated so that a right-to-left one cannot reorder the words round it. */
+export const named = (name) => h("bdi", {}, name);

@@ -1,0 +1,46 @@
+// Telling the player something: a passing note for the eye, a line for the screen reader, or a dialog.
+
+import { iconButton } from "./art/icons.js";
+import { h } from "./dom.js";
+import { t } from "./words.js";
+
+const TOAST_MS = 5000;
+const SPOKEN_KEPT = 12;
+
+const toasts = h(".toasts", { role: "alert" });
+const spoken = h(".unseen.spoken", { role: "log" });
+document.body.append(toasts, spoken);
+
+export function toast(text) {
+  const note = h("p.toast", {}, text);
+  // An open dialog covers everything that is not inside it.
+  (document.querySelector("dialog[open]") ?? document.body).append(toasts);
+  toasts.replaceChildren(note);
+  setTimeout(() => note.remove(), TOAST_MS);
+}
+
+export function announce(text) {
+  spoken.append(h("p", {}, text));
+  if (spoken.children.length > SPOKEN_KEPT) spoken.firstChild.remove();
+}
+
+export function closeDialog() {
+  document.querySelector("dialog[open]")?.close();
+}
+
+export function openDialog(kind, title, ...content) {
+  closeDialog();
+  const dialog = h(
+    `dialog.${kind}`,
+    {
+      "aria-label": title,
+      onclose: () => dialog.remove(),
+      onpointerdown: ({ target }) => target === dialog && dialog.close(),
+    },
+    h(".dialog-top", {}, h("h2", {}, title), iconButton("close", t("close"), () => dialog.close())),
+    h(".dialog-body", { tabindex: 0 }, content),
+  );
+  document.body.append(dialog);
+  dialog.showModal();
+  return dialog;
+}

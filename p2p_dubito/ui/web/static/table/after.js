@@ -1,0 +1,93 @@
+// After the game: who won, who bluffed, and another round.
+
+import { cardFace } from "../art/cards.js";
+import { avatar, icon } from "../art/icons.js";
+import { h, named, range, redraw, set } from "../dom.js";
+import { button } from "../forms.js";
+import { announce } from "../notices.js";
+import { act, ask, state } from "../peer.js";
+import { saveTranscript, scoreboard, showReplay } from "../replay.js";
+import { t } from "../words.js";
+
+const CONFETTI = 18;
+
+export function afterPanel() {
+  const [banner, buttons, scores, kept] = [h(".banner"), h(".after-buttons"), h(".scores"), h("p.quiet.kept")];
+  const node = h("section.after", { hidden: true, tabindex: -1, "aria-label": t("over") }, banner, buttons, scores, kept);
+  let review = null;
+  let requested = false;
+
+  async function fetchReview() {
+    requested = true;
+    review = await ask("review");
+    if (node.isConnected && state.view?.ending) draw(state.view);
+  }
+
+  function draw(view) {
+    if (!view.ending) return;
+    if (node.hidden) {
+      set(node, { hidden: false });
+      if (!document.activeElement.matches("input")) node.focus();
+      if (!state.log.some(({ event }) => event.type === "ended")) announce(state.told.ending);
+    }
+    if (view.transcript && !requested) fetchReview();
+    redraw(banner, state.told.ending, () => bannerContent(view));
+    redraw(buttons, [view.can_rematch, view.rematch_by, view.transcript, Boolean(review)], () => [
+      view.can_rematch && rematchButton(view),
+      h(
+        ".row",
+        {},
+        review?.result?.frames.length > 0 && button("", t("replay"), () => showReplay(review.result), { symbol: "replay", "data-key": "replay" }),
+        view.transcript && button("", t("save"), () => saveTranscript(null), { symbol: "save", "data-key": "save" }),
+        button("", t("door"), () => act("leave"), { symbol: "leave", "data-key": "door" }),
+      ),
+    ]);
+    redraw(scores, [view.stage, Boolean(review)], () => {
+      if (review) return review.error ? h("p.problem", {}, review.error) : scoreboard({ players: review.result.players.map((each) => ({ ...view.players[each.seat], ...each })) });
+      return (view.transcript || view.stage !== "over") && h("p.searching", {}, view.transcript ? t("checking") : t("closing"));
+    });
+    redraw(kept, view.transcript, () => view.transcript && [t("kept"), " ", h("code", {}, view.transcript)]);
+  }
+
+  return { node, draw };
+}
+
+function bannerContent(view) {
+  const { kind, winner } = view.ending;
+  if (winner === null || kind !== "won") {
+    return [h("span.emblem", {}, icon(kind === "cheating" ? "warning" : "people")), h("h2", {}, t(kind === "cheating" ? "over.cheating" : "over")), h("p", {}, state.told.ending)];
+  }
+  return [
+    winner === view.me && confetti(),
+    h(".champion", {}, icon("crown"), avatar(view.players[winner], winner)),
+    h("h2", {}, named(state.log.findLast(({ event }) => event.type === "ended")?.text ?? state.told.ending)),
+    h("p", {}, lastWords()),
+  ];
+}
+
+/** How the last play went, which the end of the game would otherwise hide. */
+function lastWords() {
+  const from = state.log.findLastIndex(({ event }) => event.type === "played");
+  const told = state.log.slice(Math.max(0, from)).filter(({ event }) => !["ended", "finished", "dealt"].includes(event.type));
+  return told.map(({ text }) => text).join(" ");
+}
+
+function confetti() {
+  const cards = Object.keys(state.deck.cards);
+  const falling = (index) =>
+    set(cardFace(state.deck.pack, cards.at(-1 - ((index * 7) % cards.length))), {
+      "--x": `${(index * 100) / CONFETTI}%`,
+      "--delay": `${((index * 11) % CONFETTI) * 0.11}s`,
+      "--turn": `${(index % 2 ? 1 : -1) * (120 + index * 17)}deg`,
+    });
+  return h(".confetti", { "aria-hidden": true }, range(CONFETTI).map(falling));
+}
+
+function rematchButton({ rematch_by: proposer, me, players }) {
+  const asked = proposer !== null && proposer !== me && t("rematch.asked", players[proposer]);
+  if (asked) announce(asked);
+  return [
+    asked && h("p.offer", {}, named(asked)),
+    button(".gold.large", t(proposer === me ? "rematch.waiting" : "rematch"), () => act("rematch"), { "aria-disabled": proposer === me, "data-key": "rematch" }),
+  ];
+}

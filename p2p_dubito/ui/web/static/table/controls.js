@@ -1,0 +1,133 @@
+// What this player can do now: doubt, let it pass, choose a claim and play.
+
+import { h, named, redraw, set, write } from "../dom.js";
+import { button, enable, switches } from "../forms.js";
+import { act, secondsUntil, state } from "../peer.js";
+import { t } from "../words.js";
+import { due } from "./centre.js";
+
+// A click that lands this soon after one claim replaced another was aimed at the old one.
+const AIM_MS = 500;
+const TICK_MS = 100;
+
+export function controlsPanel(hand) {
+  const [headline, waiting, clock, playLabel] = [h("p.headline"), h("p.waiting"), h("small"), h("span")];
+  const fuse = h("span.fuse");
+  const doubt = answerButton(".doubt", "doubt", "D", [fuse, h("strong", {}, "Dubito!"), clock]);
+  const pass = answerButton(".pass", "pass", "P", t("pass"));
+  const play = button(".gold.lay", [playLabel, keyCap("↵")], send, { "aria-keyshortcuts": "Enter" });
+  const extras = h(".extras");
+  const buttons = h(".buttons", {}, doubt, pass, play);
+  const node = h(".controls", {}, h(".prompt", {}, h(".choice", {}, headline, extras), waiting), buttons);
+
+  let view = null;
+  let frozen = true;
+  let chosenRank = null;
+  let aim = { number: null, armedAt: 0 };
+  let lastOpenAt = -Infinity;
+  let timer;
+
+  function answerButton(kind, type, key, label) {
+    let pressedOn;
+    const answer = ({ detail }) => {
+      // A pointer that went down during one claim and came up during the next answers neither.
+      if (detail === 0 || pressedOn === aim.number) act(type, { number: aim.number });
+    };
+    const onpointerdown = ({ currentTarget }) => (pressedOn = currentTarget.ariaDisabled === "false" && aim.number);
+    return button(kind, [label, keyCap(key)], answer, { onpointerdown, "aria-keyshortcuts": key });
+  }
+
+  /** The rank that the player chose, or else the one closest to the truth. */
+  function rank() {
+    if (view.ranks.includes(chosenRank)) return chosenRank;
+    const cards = hand.cards().length ? hand.cards() : view.hand;
+    const honestFor = (each) => cards.filter((card) => state.deck.ranks[each].true.includes(card)).length;
+    return view.ranks.reduce((best, each) => (honestFor(each) > honestFor(best) ? each : best), view.ranks[0]);
+  }
+
+  function send() {
+    const claimed = rank();
+    return act("play", { cards: hand.take(), rank: claimed });
+  }
+
+  function chooseRank(each) {
+    chosenRank = each;
+    draw();
+  }
+
+  function turnText() {
+    if (view.turn === null || !view.ranks.length) return "";
+    if (view.chosen.length) return t("chosen");
+    return t(view.turn === view.me ? "due.you" : "due", { ...view.players[view.turn], ranks: due(view) });
+  }
+
+  function takeAim() {
+    const number = !frozen && view.can_doubt ? view.claim.number : null;
+    const now = performance.now();
+    if (number === aim.number) return;
+    if (aim.number !== null) lastOpenAt = now;
+    aim = { number, armedAt: lastOpenAt + AIM_MS };
+  }
+
+  function tick() {
+    clearTimeout(timer);
+    const open = aim.number !== null;
+    const armed = open && performance.now() >= aim.armedAt;
+    const left = open && view.doubt_until !== null ? Math.max(0, secondsUntil(view.doubt_until)) : 0;
+    const idle = !frozen && view.auto_move_at !== null ? Math.max(0, secondsUntil(view.auto_move_at)) : 0;
+    enable(doubt, armed);
+    enable(pass, armed && view.can_pass);
+    set(doubt, { "data-open": open, "--left": left && Math.min(1, (left * 1000) / view.settings.doubt_ms) });
+    write(clock, open ? (left ? t("seconds", { count: Math.ceil(left) }) : t("doubt.still")) : "");
+    if (!frozen) write(waiting, idle ? t("auto-move", { count: Math.ceil(idle) }) : state.waiting);
+    if (left || idle || open !== armed) timer = setTimeout(tick, TICK_MS);
+  }
+
+  /** Without a view, draws the last one again. */
+  function draw(latest) {
+    if (latest) [view, frozen] = [latest, Boolean(latest.ending)];
+    if (!view) return;
+    const mine = !frozen && view.can_play && !view.chosen.length;
+    const count = hand.cards().length;
+    if (!mine) chosenRank = null;
+    const claimed = mine ? rank() : null;
+    takeAim();
+    tick();
+    set(buttons, { hidden: view.me === null });
+    set(node, { "data-mine": mine });
+    const text = mine && view.ranks.length > 1 ? t("due.you", { ranks: "" }) : !frozen && turnText();
+    redraw(headline, text, () => [view.me === null && h("span.tag", {}, t("watching")), named(text)]);
+    enable(play, mine && count > 0);
+    write(playLabel, mine && count ? t("play", { claim: state.deck.ranks[claimed].claims[count - 1] }) : t(mine ? "play.pick" : "play.wait"));
+    hand.hint(mine ? state.deck.ranks[claimed].true : []);
+    redraw(extras, mine && [view.ranks, claimed, view.sets], () => mine && [
+      view.ranks.length > 1 && switches("rank", t("claim"), view.ranks, claimed, rankLabel, chooseRank),
+      view.sets.map(discardButton),
+    ]);
+  }
+
+  function freeze() {
+    frozen = true;
+    write(waiting, "");
+    if (state.view) draw();
+    else clearTimeout(timer);
+  }
+
+  function press({ key, repeat, target }) {
+    const step = { ArrowUp: 1, ArrowDown: -1 }[key];
+    const pressed = { d: doubt, p: pass, enter: !target.closest("button:not(.slot), summary") && play }[key.toLowerCase()];
+    if (step && extras.querySelector(".rank")) chooseRank(view.ranks.at((view.ranks.indexOf(rank()) + step) % view.ranks.length));
+    else if (!pressed) return false;
+    else if (!repeat) pressed.click();
+    return true;
+  }
+
+  return { node, draw, freeze, press, turnText };
+}
+
+const keyCap = (key) => h("kbd", { "aria-hidden": true }, key);
+
+const rankLabel = (rank) => [h("span", { "aria-hidden": true }, rank), h("span.unseen", {}, state.deck.ranks[rank].name)];
+
+const discardButton = (rank) =>
+  button(".discard", t("set", { claim: state.deck.ranks[rank].claims.at(-1) }), () => act("discard", { rank }), { "data-key": `set ${rank}` });

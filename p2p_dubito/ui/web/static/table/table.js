@@ -1,0 +1,129 @@
+// The table: puts its parts together, and plays each new event before drawing what came of it.
+
+import { h, set } from "../dom.js";
+import { announce } from "../notices.js";
+import { state } from "../peer.js";
+import { sound } from "../sound.js";
+import { t } from "../words.js";
+import { afterPanel } from "./after.js";
+import { centrePanel } from "./centre.js";
+import { controlsPanel } from "./controls.js";
+import { handPanel } from "./hand.js";
+import { dealTo, isStill, pauses } from "./motion.js";
+import { seatsPanel } from "./seats.js";
+import { talkPanel } from "./talk.js";
+
+const SHOUT_MS = 650;
+const SWEEP_MS = 450;
+
+export function tableScreen() {
+  const pause = pauses();
+  const seats = seatsPanel();
+  const centre = centrePanel();
+  const hand = handPanel(() => controls.draw(), centre.pile);
+  const controls = controlsPanel(hand);
+  const talk = talkPanel(seats.speak);
+  const after = afterPanel();
+  const felt = h(".felt-area", { onclick: pause.skip }, h(".felt"), seats.nodes, centre.node);
+  const play = h(".play", {}, felt, controls.node, hand.node);
+  const main = h("main", {}, h("h1.unseen", {}, state.view.table), play, after.node);
+  const node = h(".table-screen", {}, talk.opener, main, talk.node);
+
+  // What happened before this page opened is not played again.
+  let shown = state.log.length > 1 ? state.log.length : 0;
+  let performing = false;
+  let closed = false;
+  let myTurn = false;
+
+  // A drama must never eat into the time to doubt a later play.
+  const overtaken = () => state.log.slice(shown).some(({ event }) => event.type === "played");
+
+  function draw() {
+    const { view } = state;
+    set(play, { hidden: Boolean(view.ending) });
+    seats.draw(view, felt);
+    centre.draw(view, state.log);
+    hand.draw(view);
+    controls.draw(view);
+    after.draw(view);
+    if (view.can_play && !myTurn) {
+      announce(controls.turnText());
+      sound("turn");
+    }
+    myTurn = view.can_play;
+  }
+
+  /** Returns what is left to do once the new view is drawn. */
+  async function perform({ event }) {
+    const dramatic = () => !closed && !isStill() && !overtaken();
+    const wait = (ms) => dramatic() && pause.wait(ms);
+    switch (event.type) {
+      case "dealt":
+        return () => dealTo(centre.pile, event.order.map(seats.avatarOf));
+      case "played": {
+        const from = (event.seat === state.view.me && hand.chosenBox()) || seats.avatarOf(event.seat).getBoundingClientRect();
+        sound("card");
+        return () => centre.slideIn(event.count, from);
+      }
+      case "doubted":
+        controls.freeze();
+        seats.speak(event.doubter, "Dubito!", "loud");
+        centre.shout(state.view, event);
+        sound("doubt");
+        await wait(SHOUT_MS);
+        return null;
+      case "opened":
+        await centre.turnOver(event, wait);
+        return null;
+      case "took":
+        centre.sweep(seats.avatarOf(event.seat));
+        await wait(SWEEP_MS);
+        return null;
+      case "ended":
+        if (event.winner === state.view.me) sound("win");
+        return null;
+      case "discarded":
+        seats.speak(event.seat, t("set.shown", { claim: state.deck.ranks[event.rank].claims.at(-1) }));
+        return null;
+      default:
+        return null;
+    }
+  }
+
+  async function update() {
+    talk.drawChat();
+    if (performing) return overtaken() && pause.skip();
+    performing = true;
+    let finish;
+    try {
+      while (!closed && shown < state.log.length) {
+        const entry = state.log[shown++];
+        if (entry.event.type === "played" || entry.event.type === "doubted") pause.resume();
+        finish = await perform(entry);
+        announce(entry.text);
+        talk.drawStory(state.log.slice(0, shown));
+      }
+    } finally {
+      performing = false;
+    }
+    if (closed) return;
+    draw();
+    finish?.();
+  }
+
+  function press(event) {
+    if (event.key === "Escape") pause.skip();
+    if (event.key.toLowerCase() === "c") talk.open();
+    else if (state.view.ending || !(controls.press(event) || hand.press(event))) return;
+    event.preventDefault();
+  }
+
+  function close() {
+    closed = true;
+    controls.freeze();
+  }
+
+  seats.draw(state.view, felt);
+  talk.drawStory(state.log.slice(0, shown));
+  return { node, update, press, close };
+}

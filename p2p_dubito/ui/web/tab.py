@@ -1,0 +1,112 @@
+"""One open tab: what changed goes out, requests come in."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+
+import msgspec
+import trio
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from p2p_dubito.app.door import CodeNeeded
+from p2p_dubito.app.view import TableView
+from p2p_dubito.errors import DubitoError
+from p2p_dubito.rules.events import Event
+from p2p_dubito.ui.web.actions import Request
+from p2p_dubito.ui.web.desk import Desk
+from p2p_dubito.ui.web.picture import log_entry
+from p2p_dubito.ui.words.narration import tell_error
+
+# Bots that play flat out would otherwise flood the page.
+_BREATH_SECONDS = 0.03
+# Countdowns are sentences, so they are written here and not in the page.
+_TICK_SECONDS = 1
+
+
+class Tab:
+    def __init__(self, desk: Desk, websocket: WebSocket) -> None:
+        self._desk = desk
+        self._websocket = websocket
+        self._sending = trio.Lock()
+        self._parts: dict[str, bytes] = {}
+        self._game: tuple[str, str] | None = None
+        self._events: tuple[Event, ...] = ()
+
+    async def run(self, token: str) -> None:
+        self._desk.read_shelf()
+        await self._send({"token": token})
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._push)
+            while (message := await self._websocket.receive())["type"] == "websocket.receive":
+                nursery.start_soon(self._answer, message.get("text") or "")
+            nursery.cancel_scope.cancel()
+
+    async def _answer(self, text: str) -> None:
+        reply: dict[str, object] = {"id": None}
+        try:
+            reply["id"] = msgspec.json.decode(text, type=_Numbered).id
+            reply["result"] = await self._desk.perform(msgspec.json.decode(text, type=Request).action)
+        except (msgspec.DecodeError, RecursionError):
+            reply["error"] = self._desk.language("web.bad-request")
+        except DubitoError as error:
+            reply["error"] = tell_error(self._desk.language, error)
+            reply["code_needed"] = isinstance(error, CodeNeeded)
+        except Exception:
+            # A fault behind one button must not cost the player the game.
+            logging.getLogger(__name__).exception("A request from the page failed.")
+            reply["error"] = self._desk.language("web.bad-request")
+        # The page sees the effect of a request no later than the reply.
+        await self._send({"reply": reply}, with_news=True)
+
+    async def _push(self) -> None:
+        desk = self._desk
+        while True:
+            # Taken before the picture is, so that no change falls between the two.
+            sitting, asked = desk.sitting, desk.changed
+            moved = partial(sitting.changed, sitting.view) if sitting else desk.door.tables_changed
+            await self._send({}, with_news=True)
+            await trio.sleep(_BREATH_SECONDS)
+            with trio.move_on_after(_TICK_SECONDS):
+                await _first_of(asked.wait, moved)
+
+    async def _send(self, message: dict[str, object], with_news: bool = False) -> None:
+        async with self._sending:
+            if message := message | (self._news() if with_news else {}):
+                text = msgspec.json.encode(message | {"now": trio.current_time()}).decode()
+                with suppress(WebSocketDisconnect, RuntimeError):  # the tab was closed meanwhile
+                    await self._websocket.send_text(text)
+
+    def _news(self) -> dict[str, object]:
+        """The parts of the picture that differ from what this tab was last sent."""
+        parts = {name: msgspec.json.encode(part) for name, part in self._desk.picture().items()}
+        changed = {name: msgspec.Raw(part) for name, part in parts.items() if part != self._parts.get(name)}
+        self._parts = parts
+        news: dict[str, object] = {"parts": changed} if changed else {}
+        if not self._desk.sitting:
+            self._game = None
+        elif log := self._new_events(self._desk.sitting.view):
+            news["log"] = log
+        return news
+
+    def _new_events(self, view: TableView) -> dict[str, object] | None:
+        game, known = (view.fingerprint, self._desk.language.code), len(self._events)
+        fresh = game != self._game or view.events[known - 1 : known] != self._events[-1:]
+        start = 0 if fresh else known
+        self._game, self._events = game, view.events
+        entries = [log_entry(self._desk.language, event, view) for event in view.events[start:]]
+        return {"fresh": fresh, "entries": entries} if fresh or entries else None
+
+
+class _Numbered(msgspec.Struct):
+    id: int
+
+
+async def _first_of(*waits: Callable[[], Awaitable[object]]) -> None:
+    async def finish(wait: Callable[[], Awaitable[object]]) -> None:
+        await wait()
+        nursery.cancel_scope.cancel()
+
+    async with trio.open_nursery() as nursery:
+        for wait in waits:
+            nursery.start_soon(finish, wait)

@@ -1,0 +1,51 @@
+"""The page's sentences and menus keep up with the page and with the rules."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from p2p_dubito.core.settings import Settings
+from p2p_dubito.rules.house import OPTIONS, PRESETS
+from p2p_dubito.ui import web
+from p2p_dubito.ui.web.choices import PREFERENCES, changed_settings, preferences_from
+from p2p_dubito.ui.web.sentences import PAGE_SENTENCES
+
+STATIC = Path(web.__file__).with_name("static")
+ENGLISH, ITALIAN = PAGE_SENTENCES["en"], PAGE_SENTENCES["it"]
+
+
+def test_both_languages_fill_the_same_blanks():
+    for key, sentence in ENGLISH.items():
+        assert set(re.findall(r"{\w+}", sentence)) == set(re.findall(r"{\w+}", ITALIAN[key])), key
+
+
+def test_every_sentence_that_the_page_names_exists():
+    scripts = "".join(path.read_text(encoding="utf-8") for path in STATIC.rglob("*.js"))
+    named = set(re.findall(r'\bt\("([\w.-]+)"', scripts))
+    assert len(named) > 50
+    named |= {f"option.{option}.{value}" for option, values in OPTIONS.items() for value in values}
+    named |= {f"{key}.{value}" for key, values in PREFERENCES.items() if key != "seats" for value in values}
+    assert {f"web.{key}" for key in named} - ENGLISH.keys() == set()
+
+
+def test_there_are_six_backs():
+    assert sorted(PREFERENCES["back"]) == sorted(path.stem for path in STATIC.glob("backs/*.svg"))
+    assert len(PREFERENCES["back"]) == 6
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_any_choice_of_rule_holds_and_moves_at_most_one_other(preset):
+    before = changed_settings(Settings(doubt_ms=5000), "preset", preset)
+    assert before == Settings(rules=PRESETS[preset], doubt_ms=5000)
+    for option, values in OPTIONS.items():
+        for value in values:
+            after = changed_settings(before, option, value).rules
+            assert getattr(after, option) == value
+            moved = {each for each in OPTIONS if getattr(after, each) != getattr(before.rules, each)}
+            assert len(moved - {option}) <= 1
+
+
+def test_a_saved_preference_that_makes_no_sense_is_ignored():
+    preferences = preferences_from({"theme": "pink", "back": "night"})
+    assert (preferences["theme"], preferences["back"]) == ("system", "night")

@@ -1,0 +1,214 @@
+"""The page in Chromium, shown tables that a real game reaches only by luck."""
+
+import itertools
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from playwright.sync_api import expect
+
+from p2p_dubito.app.view import ChatLine, Checks, Ending, PlayerView
+from p2p_dubito.core.settings import Settings
+from p2p_dubito.net.listing import Nearby, TableInfo
+from p2p_dubito.rules import events as ev
+from p2p_dubito.rules.house import PRESETS
+from tests.support.views import table_view
+from tests.web.stand_in import StandInDoor, crowd, open_claim, serving
+
+MARKUP = "<img src=x onerror=alert(1)>{name}$&"
+CAUGHT = (ev.Doubted(0, 1), ev.Opened(1, 1, 0, "5", ("5D", "QS"), False, 1, 6), ev.Took(1, 6))
+SETTLED = {"claim": None, "pile": 0, "can_doubt": False, "can_pass": False}
+
+
+def busy_door(name="Kitchen", **preferences):
+    nearby = Nearby(TableInfo(name, (name, "Ben"), 4, {"deck": "italian"}, True, True, None), (), bytes(32))
+    saved = [SimpleNamespace(path=Path(path), table=name, players=(name,), when=0) for path in "ab"]
+    return StandInDoor([nearby], saved, **preferences)
+
+
+def play_on(served, number):
+    claim = ev.Played(number, 2, "6", 1)
+    served.happen(claim, claim=claim, can_doubt=True, can_pass=True)
+
+
+def boxes(page, selector):
+    script = "nodes => nodes.map(node => node.getBoundingClientRect().toJSON())"
+    return page.locator(selector).evaluate_all(script)
+
+
+def overlap(one, other):
+    across = min(one["right"], other["right"]) - max(one["left"], other["left"])
+    down = min(one["bottom"], other["bottom"]) - max(one["top"], other["top"])
+    return across > 1 and down > 1
+
+
+def test_a_press_held_from_one_play_into_the_next_doubts_neither(visit):
+    with serving(open_claim()) as served:
+        page = visit(served.address)
+        page.locator("button.doubt").hover()
+        page.mouse.down()
+        play_on(served, 2)
+        expect(page.locator(".claim")).to_have_text("one 6")
+        expect(page.locator("button.doubt")).to_be_enabled()
+        page.mouse.up()
+        page.keyboard.press("p")
+        assert served.next_call() == ("let_pass", 2)
+
+
+def test_a_click_or_key_just_after_the_play_changed_doubts_nothing(visit):
+    with serving(open_claim()) as served:
+        page = visit(served.address)
+        page.clock.install(time=0)
+        page.clock.pause_at(3600)
+        play_on(served, 2)
+        expect(page.locator(".claim")).to_have_text("one 6")
+        page.locator("button.doubt").click(force=True)
+        page.keyboard.press("d")
+        page.clock.run_for(1000)
+        page.keyboard.press("p")
+        page.keyboard.press("d")
+        assert [served.next_call(), served.next_call()] == [("let_pass", 2), ("doubt", 2)]
+
+
+def test_a_doubt_turns_the_cards_one_at_a_time_and_gives_way_to_the_next_play(visit):
+    with serving(open_claim()) as served:
+        page = visit(served.address, motion=True)
+        page.clock.install(time=0)
+        page.clock.pause_at(3600)
+        served.happen(*CAUGHT, **SETTLED)
+        expect(page.locator(".claim")).to_have_text("Dubito!")
+        face_down = []
+        while not page.locator(".claim.bluff").count():
+            page.clock.run_for(200)
+            face_down.append(page.locator(".judged[data-down]").count())
+        assert [count for count, _ in itertools.groupby(face_down)][-3:] == [2, 1, 0]
+        # The clock stands still, so only cutting the drama short can bring this claim up.
+        play_on(served, 2)
+        expect(page.locator(".claim")).to_have_text("one 6")
+        expect(page.locator("button.doubt")).to_be_enabled()
+
+
+def test_with_reduced_motion_a_doubt_is_shown_and_spoken_and_nothing_moves(visit):
+    with serving(open_claim()) as served:
+        page = visit(served.address)
+        served.happen(*CAUGHT, **SETTLED)
+        expect(page.get_by_role("img", name="Queen of spades, not as claimed")).to_be_visible()
+        expect(page.get_by_role("log")).to_contain_text("A bluff! Ben is caught.")
+        assert page.evaluate("document.getAnimations().length") == 0
+        assert page.title().startswith("● Your turn")
+        served.happen(can_play=False, turn=1)
+        expect(page).to_have_title("Kitchen · Dubito")
+
+
+def test_twins_ranks_and_sets_are_played_as_picked(visit):
+    view = open_claim(
+        settings=Settings(rules=PRESETS["fun"]),
+        hand=("4H", "4H", "9C", "JOKER"),
+        ranks=("4", "5", "6"),
+        sets=("K",),
+    )
+    with serving(view) as served:
+        page = visit(served.address)
+        page.get_by_role("button", name="Discard eight Kings").click()
+        assert served.next_call() == ("discard_set", "K")
+        page.keyboard.press("t")
+        page.get_by_role("button", name="Play three 4s").click()
+        assert served.next_call() == ("play", ("4H", "4H", "JOKER"), "4")
+        page.get_by_role("radio", name="6s").check()
+        page.get_by_role("button", name="4 of hearts").last.click()
+        page.keyboard.press("ArrowDown")
+        page.keyboard.press("Enter")
+        assert served.next_call() == ("play", ("4H",), "5")
+
+
+@pytest.mark.parametrize(("width", "height"), [(360, 640), (1280, 720)])
+def test_thirteen_players_and_fifty_cards_stay_readable(visit, width, height):
+    rules = PRESETS["fun"]
+    hand = rules.sorted(rules.cards()[:50])
+    view = open_claim(settings=Settings(rules=rules), players=crowd(13), order=tuple(range(13)), hand=hand)
+    with serving(view) as served:
+        page = visit(served.address, width, height)
+        things = boxes(page, ".seat-body, .claim, .pile, .buttons button, .slot")
+        assert len(things) == 13 + 2 + 3 + 50
+        assert all(box["left"] >= 0 and box["right"] <= width for box in things)
+        assert not any(overlap(*pair) for pair in itertools.combinations(things, 2))
+        assert min(box["width"] for box in boxes(page, ".slot")) >= 21
+        assert boxes(page, "button.doubt")[0]["bottom"] <= height
+
+
+def test_markup_stays_text_on_every_screen(visit):
+    def check(page, selector):
+        expect(page.locator(selector).first).to_contain_text(MARKUP)
+        assert page.locator("img:not([src='mask.svg'])").count() == 0
+
+    with serving(door=busy_door(MARKUP)) as served:
+        check(visit(served.address), ".nearby")
+    players = (PlayerView(name="Anna"), *[PlayerView(name=MARKUP)] * 3)
+    with serving(open_claim(stage="lobby", table=MARKUP, players=players)) as served:
+        page = visit(served.address)
+        check(page, ".list")
+        served.happen(stage="playing", chat=(ChatLine(number=1, seat=1, name=MARKUP, text=MARKUP),))
+        for selector in (".table-name", ".lead", ".story", ".lines.chat"):
+            check(page, selector)
+        served.happen(ev.Ended("won", 1), ending=Ending(kind="won", winner=1))
+        check(page, ".banner h2")
+
+
+def test_preferences_are_kept_by_the_peer_and_italian_follows_the_system(visit, monkeypatch):
+    monkeypatch.setenv("DUBITO_LANG", "it_IT.UTF-8")
+    door = StandInDoor(language="system")
+    with serving(open_claim(), door) as served:
+        page = visit(served.address)
+        expect(page.locator(".claim")).to_have_text("due 5")
+        page.get_by_role("button", name="Preferenze").click()
+        for choice in ("Scuro", "Laguna", "Sì", "English"):
+            page.get_by_role("radio", name=choice, exact=True).click()
+        expect(page.locator(".claim")).to_have_text("two 5s")
+    with serving(open_claim(), door) as served:
+        root = visit(served.address).locator("html")
+        assert [root.get_attribute(name) for name in ("lang", "data-theme", "data-back")] == [
+            "en",
+            "dark",
+            "lagoon",
+        ]
+    assert door.remembered["sound"] == "on"
+
+
+def test_a_page_without_its_key_or_its_peer_says_so(visit):
+    with serving(open_claim()) as served:
+        stranger, page = visit(served.address.partition("#")[0]), visit(served.address)
+        expect(stranger.get_by_role("heading")).to_have_text("This address opens no table")
+    expect(page.get_by_role("heading")).to_have_text("Dubito has stopped")
+
+
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])
+def test_no_screen_has_a_serious_finding_or_spills_sideways(visit, serious_findings, scheme, width):
+    def check(page, selector):
+        page.locator(selector).first.wait_for()
+        assert serious_findings(page) == []
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+    with serving(door=busy_door()) as served:
+        page = visit(served.address, width, color_scheme=scheme)
+        check(page, ".door")
+        for opener in ("How to play", "Preferences", "Host a table"):
+            page.get_by_role("button", name=opener).first.click()
+            check(page, "dialog")
+            page.keyboard.press("Escape")
+    lobby = table_view(stage="lobby", hosting=True, order=(), addresses=("127.0.0.1:4000",))
+    with serving(lobby) as served:
+        page = visit(served.address, width, color_scheme=scheme)
+        check(page, ".lobby")
+        served.show(open_claim(ranks=("4", "5", "6"), checks=Checks(shuffles=4, openings=1)))
+        check(page, ".claim.open")
+        served.happen(*CAUGHT, **SETTLED)
+        page.locator(".claim.bluff").wait_for()
+        page.keyboard.press("c")
+        check(page, ".talk")
+        page.get_by_role("button", name="verified").click()
+        expect(page.get_by_role("dialog")).to_contain_text("The cards turned over are the ones put down")
+        check(page, "dialog")
+        page.keyboard.press("Escape")
+        served.happen(stage="over", ending=Ending(kind="cheating", seats=(1,), code="unknown"))
+        expect(page.locator(".banner")).to_contain_text("Ben's computer broke the rules")
+        check(page, ".banner")
