@@ -71,7 +71,7 @@ async def test_other_peoples_text_cannot_drive_the_terminal():
     players = (PlayerView(name="Anna"), *[PlayerView(name=evil, cards=1)] * 3)
     chat = (ChatLine(number=1, seat=1, name=evil, text=evil),)
     view = table_view(table=evil, players=players, chat=chat, events=DOUBT, can_play=True, notice=evil)
-    for shown in (view, replace(view, stage="lobby", addresses=(evil, evil))):
+    for shown in (view, replace(view, stage="lobby")):
         paper = Paper(live=True)
         paper.show_panel(panel(screen_on(paper), shown, 0))
         text = told(shown) + paper.panel

@@ -8,6 +8,7 @@ from p2p_dubito.ui.terminal import house, summary
 from p2p_dubito.ui.terminal.commands import split_command
 from p2p_dubito.ui.terminal.layout import REACTIONS
 from p2p_dubito.ui.terminal.moves import Moves
+from p2p_dubito.ui.terminal.review import Review
 from p2p_dubito.ui.terminal.screen import Screen
 from p2p_dubito.ui.terminal.story import join_lines, settings_lines
 from p2p_dubito.ui.words.narration import tell_checks, tell_waiting
@@ -17,7 +18,8 @@ _ALWAYS = ("language", "plain", "quit")
 
 
 class Controls:
-    def __init__(self, screen: Screen, sitting: Sitting) -> None:
+    def __init__(self, screen: Screen, sitting: Sitting, review: Review) -> None:
+        self._review = review
         self._screen = screen
         self._sitting = sitting
         self._moves = Moves(screen, sitting)
@@ -36,7 +38,7 @@ class Controls:
             return not view.can_play
         if command == "start":
             return False
-        return command == "rematch" or view.stage == "dealing"
+        return command in ("rematch", "replay") or view.stage == "dealing"
 
     def needed(self) -> bool:
         """Whether nothing more will happen until this player types."""
@@ -58,7 +60,7 @@ class Controls:
             case None if confirming and rest.lower() in ("", "n", "no"):
                 screen.tell("quit.stay")
             case None if rest.lower() in REACTIONS:
-                sitting.say(REACTIONS[rest.lower()])
+                self._say(REACTIONS[rest.lower()])
             case None | "table" if not rest:
                 self._show_table()
             case None | "play" if view.stage == "playing" or self._moves.names_cards(rest):
@@ -90,6 +92,8 @@ class Controls:
                 self._hosted().turn_away(self._other_seat(rest))
             case "rematch":
                 sitting.rematch()
+            case "replay":
+                self._review.replay(view)
             case "language":
                 screen.set_language(rest)
             case "plain":
@@ -109,6 +113,8 @@ class Controls:
             self.quitting = True
 
     def _say(self, text: str) -> None:
+        if self._sitting.view.stage == "lobby" or self._sitting.view.me is None:
+            raise self._screen.error("say.not-now")
         if not text:
             raise self._screen.error("say.what")
         if len(text) > MAX_CHAT:
@@ -162,9 +168,9 @@ class Controls:
             return ("table", "rules", "verified", "mute", *_ALWAYS)
         if view.stage == "lobby":
             hosting = ("start", "bot", "remove", "rules.change") if view.hosting else ()
-            return (*hosting, "table", "rules", *_TALK, *_ALWAYS)
+            return (*hosting, "table", "rules", *_ALWAYS)
         if view.stage == "over":
-            return ("rematch", "verified", *_TALK, *_ALWAYS)
+            return ("rematch", "replay", "verified", *_TALK, *_ALWAYS)
         sets = ("discard",) if view.settings.rules.sets == "discard" else ()
         moves = (f"cards.{view.settings.rules.deck}", "claim", "doubt", "pass", *sets)
         return (*moves, "hand", "table", "rules", "verified", *_TALK, *_ALWAYS)

@@ -71,7 +71,7 @@ class FrontDoor:
             case "practice":
                 return await self._practice(rest)
             case "host":
-                return await door.host(rest or None)
+                return await door.host(table=rest or None)
             case "resume":
                 return await self._resume(rest)
             case None | "table" if not rest:
@@ -107,9 +107,8 @@ class FrontDoor:
         seats = int(words.pop(0)) if words and words[0].isdecimal() else 4
         level = next((word for word in words if word in LEVELS), "normal")
         rules = " ".join(word for word in words if word not in LEVELS)
-        return await self._door.practice(
-            seats, house.changed_settings(self._screen, Settings(), rules), level
-        )
+        settings = house.changed_settings(self._screen, Settings(), rules)
+        return await self._door.practice(seats=seats, settings=settings, bot_level=level)
 
     async def _resume(self, typed: str) -> Sitting:
         for number, saved in enumerate(self._saved, 1):
@@ -147,7 +146,7 @@ async def read_code(screen: Screen, table: str) -> str:
 
 async def pick_table(screen: Screen, door: Door, *, running: bool) -> Nearby:
     """Wait for a table. If several answer, the player chooses."""
-    listing = TableList(screen, door, lambda table: running == bool(table.info.game))
+    listing = TableList(screen, door, lambda table: table.info.spectators if running else not table.info.game)
     await door.browse()
     screen.tell("door.looking")
     while len(tables := listing.tables()) < 2:

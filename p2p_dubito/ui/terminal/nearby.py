@@ -2,8 +2,11 @@
 
 from collections.abc import Callable
 
+from msgspec.structs import asdict
+
 from p2p_dubito.app.door import Door
 from p2p_dubito.net.listing import Nearby
+from p2p_dubito.rules.house import PRESETS
 from p2p_dubito.text import printable
 from p2p_dubito.ui.terminal.layout import paint
 from p2p_dubito.ui.terminal.screen import Screen
@@ -59,7 +62,11 @@ class TableList:
             state = words(
                 "nearby.count" if info.seats else "nearby.open", here=len(info.players), seats=info.seats
             )
-        notes = [state, words("nearby.rules", name=info.rules["name"]) if "name" in info.rules else ""]
+        notes = [state, self._rules(table)]
         notes.append(words("nearby.private") if info.private else "")
         players = f": {printable(', '.join(info.players))}" if info.players else ""
         return f"{paint(printable(info.table), 'bold')} ({', '.join(filter(None, notes))}){players}"
+
+    def _rules(self, table: Nearby) -> str:
+        name = next((name for name, rules in PRESETS.items() if asdict(rules) == table.info.rules), None)
+        return self._screen.words("nearby.rules" if name else "nearby.rules.own", name=name)

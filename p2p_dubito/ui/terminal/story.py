@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from p2p_dubito.app.view import TableView
+from p2p_dubito.net.transport import Address
 from p2p_dubito.rules import events as ev
 from p2p_dubito.text import printable
 from p2p_dubito.ui.terminal import summary
@@ -17,15 +18,54 @@ LAST_CALL = 20  # seconds before a deadline at which a wait is told again
 
 
 def join_lines(screen: Screen, view: TableView) -> Iterator[str]:
-    if view.addresses:
-        yield f"{screen.words('lobby.join')} {paint(f'dubito join {printable(view.addresses[0])}', 'bold')}"
-    if len(view.addresses) > 1:
-        yield paint(screen.words("lobby.join.others", addresses=", ".join(view.addresses[1:4])), "dim")
+    if not view.addresses:
+        return
+    best, *others = view.addresses
+    command = f"dubito join {Address.parse(best).for_shell()}"
+    yield screen.words("lobby.join.private" if view.private else "lobby.join")
+    yield f"  {paint(command, 'bold')}"
+    if others:
+        yield paint(screen.words("lobby.join.others", addresses=", ".join(others[:3])), "dim")
 
 
 def settings_lines(screen: Screen, view: TableView) -> list[str]:
     name, *details = tell_settings(screen.words, view.settings)
     return [f"{name}. " + " ".join(f"{detail}." for detail in details)]
+
+
+def event_lines(screen: Screen, event: ev.Event, view: TableView) -> Iterator[str | None]:
+    words, rules = screen.words, view.settings.rules
+    told = narrate(words, event, view)
+    match event:
+        case ev.Dealt():
+            yield from (told, paint(("" if screen.plain else "✓ ") + words("deal.verified"), "dim"))
+            if event.hand and not screen.has_panel:
+                yield f"{words('hand')} {screen.cards(rules, rules.sorted(event.hand))}"
+            yield ""
+        case ev.Played():
+            yield _play_line(screen, event, view)
+        case ev.Doubted():
+            yield from ("  " + paint(told, "bold", "magenta"), SUSPENSE)
+        case ev.Opened():
+            yield from (f"  {words('turned')} {screen.cards(rules, event.cards)}", SUSPENSE)
+            yield "  " + paint(tell_verdict(words, event, view), "bold", "green" if event.truthful else "red")
+        case ev.Took():
+            yield f"  {told}"
+            if event.cards and event.seat == view.me:
+                yield f"  {words('picked-up')} {screen.cards(rules, rules.sorted(event.cards))}"
+            yield ""
+        case ev.Ended():
+            pass  # the view's ending says more
+        case _:
+            yield paint(told, "bold")
+
+
+def _play_line(screen: Screen, play: ev.Played, view: TableView) -> str:
+    told, rules = narrate(screen.words, play, view), view.settings.rules
+    if not play.cards:
+        return told
+    kind = "face-up.true" if rules.is_true(play.rank, play.cards) else "face-up.bluff"
+    return f"{told} {paint(screen.words(kind), 'dim')} {screen.cards(rules, play.cards)}"
 
 
 class Story:
@@ -34,6 +74,7 @@ class Story:
         self._advise = advise
         self._old: TableView | None = None
         self._chat_told = -1
+        self._rematch = False
         self._doubt_explained = False
         self._delay_told: object = None
 
@@ -42,7 +83,7 @@ class Story:
         if old is view:
             return
         if old and (old.events or old.ending) and old.fingerprint != view.fingerprint:
-            old = None  # a rematch
+            old, self._chat_told, self._rematch = None, -1, True
         yield from self._table(old, view)
         if view.stage == "lobby":
             yield from self._lobby(old, view)
@@ -71,11 +112,11 @@ class Story:
     def _table(self, old: TableView | None, view: TableView) -> Iterator[str]:
         words = self._screen.words
         if old is None:
-            key = "title.watching" if view.me is None else "title.private" if view.private else "title"
+            key = "title.rematch" if self._rematch else "title.watching" if view.me is None else "title"
             yield from ("", paint(words(key, table=view.table), "bold"))
-        if old is None or old.settings != view.settings:
+        if old.settings != view.settings if old else not self._rematch:
             yield from settings_lines(self._screen, view)
-        if old is None and self._advise:
+        if old is None and self._advise and not self._rematch:
             yield paint(words("welcome"), "dim")
         for trouble in (view.network_problem, view.notice):
             if trouble and not (old and trouble in (old.network_problem, old.notice)):
@@ -83,7 +124,7 @@ class Story:
 
     def _lobby(self, old: TableView | None, view: TableView) -> Iterator[str]:
         screen = self._screen
-        if old is None or old.addresses != view.addresses:
+        if not self._rematch and (old is None or old.addresses != view.addresses):
             yield from join_lines(screen, view)
         if old:
             before, after = ([player.name for player in seen.players] for seen in (old, view))
@@ -106,48 +147,18 @@ class Story:
             events = events[-RECAP:]
             yield paint(self._screen.words("recap"), "dim")
         for event in events:
-            yield from self._event(event, view)
+            if isinstance(event, ev.Played) and view.claim and view.claim.number == event.number:
+                yield from self._play(event, view)
+            else:
+                yield from event_lines(self._screen, event, view)
 
-    def _event(self, event: ev.Event, view: TableView) -> Iterator[str | None]:
-        screen, words, rules = self._screen, self._screen.words, view.settings.rules
-        told = narrate(words, event, view)
-        match event:
-            case ev.Dealt():
-                yield from (told, paint(("" if screen.plain else "✓ ") + words("deal.verified"), "dim"))
-                if event.hand and not screen.has_panel:
-                    yield f"{words('hand')} {screen.cards(rules, rules.sorted(event.hand))}"
-                yield ""
-            case ev.Played():
-                yield from self._play(event, told, view)
-            case ev.Doubted():
-                yield from ("  " + paint(told, "bold", "magenta"), SUSPENSE)
-            case ev.Opened():
-                yield from (f"  {words('turned')} {screen.cards(rules, event.cards)}", SUSPENSE)
-                verdict = tell_verdict(words, event, view)
-                yield "  " + paint(verdict, "bold", "green" if event.truthful else "red")
-            case ev.Took():
-                yield f"  {told}"
-                if event.cards:
-                    yield f"  {words('picked-up')} {screen.cards(rules, rules.sorted(event.cards))}"
-                yield ""
-            case ev.Ended():
-                pass  # the view's ending says more
-            case _:
-                yield paint(told, "bold")
-
-    def _play(self, play: ev.Played, told: str, view: TableView) -> Iterator[str]:
-        screen = self._screen
-        if play.cards:
-            rules = view.settings.rules
-            kind = "own.true" if rules.is_true(play.rank, play.cards) else "own.bluff"
-            told += f" {paint(screen.words(kind), 'dim')} {screen.cards(rules, play.cards)}"
-        # The counts belong to the latest play only.
-        if view.claim is None or view.claim.number != play.number:
-            yield told
-            return
-        player = view.players[play.seat]
+    def _play(self, play: ev.Played, view: TableView) -> Iterator[str]:
+        """The latest play, the only one that the view's counts belong to."""
+        screen, player = self._screen, view.players[play.seat]
+        told = _play_line(screen, play, view)
         if not screen.has_panel:
-            told += " " + screen.words("after-play", count=player.cards, pile=view.pile)
+            told += ". " if play.cards else " "
+            told += screen.words("after-play", count=player.cards, pile=view.pile)
         yield told
         if player.cards == 0 and view.can_doubt:
             yield paint(screen.words("last-cards", name=player.name), "bold", "red")
@@ -170,7 +181,7 @@ class Story:
         """What a panel would show, said when it starts to matter."""
         screen = self._screen
         if view.stage == "over":
-            if view.can_rematch and not (old and old.can_rematch and old.rematch_by == view.rematch_by):
+            if view.can_rematch and old and old.stage == "over" and old.rematch_by != view.rematch_by:
                 yield summary.closing_advice(screen, view)
             return
         if view.can_doubt and not self._doubt_explained:

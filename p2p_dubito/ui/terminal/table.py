@@ -10,6 +10,7 @@ from p2p_dubito.errors import DubitoError
 from p2p_dubito.ui.terminal.aim import Aim
 from p2p_dubito.ui.terminal.controls import Controls
 from p2p_dubito.ui.terminal.panel import panel
+from p2p_dubito.ui.terminal.review import Review
 from p2p_dubito.ui.terminal.screen import Screen
 from p2p_dubito.ui.terminal.story import Story
 
@@ -23,7 +24,8 @@ class Table:
         self._console = screen.console
         self._sitting = sitting
         self._story = Story(screen, advise=not sitting.autoplay)
-        self._controls = Controls(screen, sitting)
+        self._review = Review(screen)
+        self._controls = Controls(screen, sitting, self._review)
         self._aim = Aim(0 if screen.console.scripted else screen.console.reaction)
         self._idle_lines = 0
 
@@ -50,6 +52,8 @@ class Table:
                     self._screen.say(line)
                 elif self._screen.has_panel:
                     await self._hold_breath()
+            if view.stage == "over" and not self._sitting.autoplay:
+                await self._review.sum_up(view)
         now = trio.current_time()
         self._aim.show(view.claim.number if view.claim and view.can_doubt else None, now)
         self._screen.say(*self._story.reminders(view, now))
