@@ -11,6 +11,7 @@ from p2p_dubito.core.settings import Settings
 from p2p_dubito.rules.events import Event, Outcome, Played
 
 Stage = Literal["lobby", "dealing", "playing", "over"]
+Task = Literal["deal", "play", "answer", "open", "pile", "close", "vote"]
 
 
 class PlayerView(Struct, frozen=True, kw_only=True):
@@ -27,7 +28,7 @@ class Waiting(Struct, frozen=True, kw_only=True):
     """Whom the table waits for, and until when. `until` is None when no majority could go on without them."""
 
     seats: tuple[int, ...]
-    task: Literal["deal", "play", "answer", "open", "pile", "close", "vote"]
+    task: Task
     since: float
     until: float | None
 
@@ -55,9 +56,9 @@ class Checks(Struct, frozen=True, kw_only=True):
 class Ending(Struct, frozen=True, kw_only=True):
     """Why the game is over for this player.
 
-    `cheating` names `seats` = (culprit,), a refusal `code` and its `reason` in plain English. `void` names the
-    seats that held up the deal. `removed` and `left` are about this player; `closed` is a lobby that ended
-    before a game, for `reason`.
+    `cheating` names `seats` = (culprit,), a refusal `code` and its `reason` in plain English. `void` names
+    the seats that held up the deal. `removed` and `left` are about this player; `closed` is a lobby or a
+    seat that stopped early, for `reason`.
     """
 
     kind: Outcome | Literal["cheating", "removed", "left", "closed"]

@@ -16,6 +16,7 @@ from p2p_dubito.core.votes import Ballot, tally
 
 MAX_PARKED = 32  # for each seat: messages whose parent is not known yet
 MAX_VOTES = 1024  # for each seat
+MAX_PROMISE = 512  # bytes of a vote or a leaving that is kept without being judged
 
 
 class Node:
@@ -90,7 +91,7 @@ class Ledger:
                 self._keep(message)
                 if is_ordinary(message):
                     self._speak(parent, message, effect)
-        elif ballot or message.kind == "leave":
+        elif (ballot or message.kind == "leave") and len(message.content) <= MAX_PROMISE:
             # Its author's head may lie on a branch that the table has dropped, so it counts as it stands.
             self._unjudged[message.parent].append(message)
             self._keep(message)

@@ -1,0 +1,89 @@
+"""Turning what somebody typed into a table, or into a saved game."""
+
+import unicodedata
+from collections.abc import Callable
+from pathlib import Path
+
+import trio
+
+from p2p_dubito.app.door import Door
+from p2p_dubito.app.sitting import Sitting
+from p2p_dubito.errors import DubitoError
+from p2p_dubito.net.journal import SeatTaken, read_header
+from p2p_dubito.net.listing import Nearby
+from p2p_dubito.net.transport import Address
+from p2p_dubito.text import tidy
+
+GATHERING_TIME = 0.3  # for a second table of the same name to answer
+QUIET_TIME = 2.0
+_POLL = 1.0
+
+
+async def find_table(
+    door: Door, wanted: str | None, *, watching: bool = False, tell: Callable[[str, str | None], None]
+) -> Nearby | Address:
+    """Wait for the table of that name, or for the only one. `tell` hears of a long wait and of trouble."""
+    if wanted is not None and _looks_like_address(wanted):
+        return Address.parse(wanted)
+    await door.browse()
+    began, told = trio.current_time(), set[str | None]()
+
+    def named() -> list[Nearby]:
+        return [table for table in door.tables() if wanted is None or _same(table.info.table, wanted)]
+
+    def fitting() -> list[Nearby]:
+        return [table for table in named() if watching or not table.info.game]
+
+    while True:
+        if fitting():
+            await trio.sleep(GATHERING_TIME)
+        if len(tables := fitting()) == 1:
+            return tables[0]
+        if tables:
+            choices = ", ".join(f"{table.addresses[0]} ({table.info.players[0]})" for table in tables)
+            raise DubitoError(f"Several tables answer to that. Give one's address instead: {choices}.")
+        if trio.current_time() >= began + QUIET_TIME and door.network_problem not in told:
+            if wanted is not None and named():
+                return named()[0]  # it will say why it seats nobody
+            told.add(door.network_problem)
+            tell(wanted or "", door.network_problem)
+        with trio.move_on_after(_POLL):
+            await door.tables_changed()
+
+
+async def resume_game(door: Door, game: str | None, name: str | None) -> Sitting:
+    """Take the latest seat that fits. Several players on one computer may be doing the same."""
+    if game is not None and Path(game).is_file():
+        return await door.resume(door.home.saved_seat(Path(game)))
+    saved = door.resumable()
+    fitting = [
+        each
+        for each in saved
+        if (game is None or _same(each.table, game) or _same(each.fingerprint, game))
+        and (name is None or _same(each.name, name))
+    ]
+    for each in fitting[:-1]:
+        try:
+            return await door.resume(each)
+        except SeatTaken:
+            continue
+    if fitting:
+        return await door.resume(fitting[-1])
+    if saved:
+        seats = "; ".join(f"{each.name} at {each.table} ({each.fingerprint})" for each in saved)
+        raise DubitoError(f"No unfinished game fits. Choose by table and --name from: {seats}.")
+    for path in door.home.journals.glob("*.jsonl"):
+        read_header(path)  # says what is wrong with one that could not be listed
+    raise DubitoError(f"No unfinished game is waiting in {door.home.path}. Start a new one with `dubito`.")
+
+
+def _looks_like_address(text: str) -> bool:
+    """A table may be called "Friday 21:30", but not "192.168.1.20" or "kitchen:4000"."""
+    host, _, port = text.strip().rpartition(":")
+    numeric = text.count(".") == 3 and text.partition(":")[0].replace(".", "").isdigit()
+    return numeric or (port.isdigit() and " " not in host and not host.isdigit() and bool(host))
+
+
+def _same(first: str, second: str) -> bool:
+    first, second = (unicodedata.normalize("NFC", tidy(text)).casefold() for text in (first, second))
+    return first == second

@@ -1,0 +1,102 @@
+"""The folder that holds a user's settings, journals and transcripts."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+import platformdirs
+
+from p2p_dubito.core.charter import BadCharter, Charter
+from p2p_dubito.files import write_private
+from p2p_dubito.net.journal import Header, JournalError, in_use, read_header
+
+SETTINGS_VERSION = 1
+
+
+class SavedGame(NamedTuple):
+    path: Path
+    table: str
+    players: tuple[str, ...]
+    name: str  # of this user's seat; empty for a game that they watched
+    when: float
+    fingerprint: str
+
+
+class _Settings(msgspec.Struct):
+    version: int
+    preferences: dict[str, str]
+
+
+class Home:
+    def __init__(self) -> None:
+        chosen = os.environ.get("DUBITO_HOME")
+        self.path = (
+            Path(chosen or platformdirs.user_data_dir("dubito", appauthor=False)).expanduser().absolute()
+        )
+        self.journals = self.path / "journals"
+        self.games = self.path / "games"
+        self._settings = self.path / "settings.json"
+
+    def journal_path(self, charter: Charter, seat: int) -> Path:
+        return self.journals / f"{charter.fingerprint}_{seat}.jsonl"
+
+    def transcript_path(self, charter: Charter, seat: int | None) -> Path:
+        return self.games / f"{charter.fingerprint}_{'watched' if seat is None else seat}.jsonl"
+
+    def preferences(self) -> dict[str, str]:
+        try:
+            return msgspec.json.decode(self._settings.read_bytes(), type=_Settings).preferences
+        except (OSError, ValueError, RecursionError):
+            return {}
+
+    def remember(self, key: str, value: str) -> None:
+        """A preference is not worth stopping a game for, so a failure to save it passes."""
+        settings = _Settings(SETTINGS_VERSION, self.preferences() | {key: value})
+        with suppress(OSError):
+            write_private(self._settings, msgspec.json.format(msgspec.json.encode(settings)) + b"\n")
+
+    def resumable(self) -> list[SavedGame]:
+        """The seats that nobody is playing now, newest first, without the bots that come along."""
+        seats = self._journals("*.jsonl")
+        return _newest_first(
+            saved for saved, header in seats if not header.bot_level and not in_use(saved.path)
+        )
+
+    def saved_seat(self, journal: Path) -> SavedGame:
+        _, charter, seat = read_header(journal)
+        return _saved(journal, charter, seat)
+
+    def companions(self, charter: Charter, seat: int) -> list[Path]:
+        seats = self._journals(f"{charter.fingerprint}_*.jsonl")
+        return [saved.path for saved, header in seats if header.companion_of == seat]
+
+    def past_games(self) -> list[SavedGame]:
+        """Newest first."""
+        games = []
+        for path in self.games.glob("*.jsonl"):
+            with suppress(OSError, ValueError, RecursionError, BadCharter), path.open("rb") as file:
+                header = msgspec.json.decode(file.readline(2**16), type=dict[str, Any])
+                charter = Charter.parse(header.get("charter"))
+                seats = {str(seat): seat for seat in range(len(charter.players))}
+                games.append(_saved(path, charter, seats.get(path.stem.rpartition("_")[2])))
+        return _newest_first(games)
+
+    def _journals(self, pattern: str) -> list[tuple[SavedGame, Header]]:
+        found = []
+        for path in self.journals.glob(pattern):
+            with suppress(OSError, JournalError):
+                header, charter, seat = read_header(path)
+                found.append((_saved(path, charter, seat), header))
+        return found
+
+
+def _saved(path: Path, charter: Charter, seat: int | None) -> SavedGame:
+    name = "" if seat is None else charter.names[seat]
+    return SavedGame(path, charter.table, charter.names, name, path.stat().st_mtime, charter.fingerprint)
+
+
+def _newest_first(games: Iterable[SavedGame]) -> list[SavedGame]:
+    return sorted(games, key=lambda game: game.when, reverse=True)

@@ -1,0 +1,175 @@
+"""Taking a seat from the command line: which table, which screen, and what a signal means."""
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import trio
+
+from p2p_dubito.app.door import CodeNeeded, Door, SeatOptions, open_door
+from p2p_dubito.app.finding import find_table, resume_game
+from p2p_dubito.app.sitting import Sitting
+from p2p_dubito.bots.levels import make_bot
+from p2p_dubito.cli.house import rules_from
+from p2p_dubito.core.settings import Settings
+from p2p_dubito.errors import DubitoError, first_error
+from p2p_dubito.net.listing import Nearby
+from p2p_dubito.text import printable
+from p2p_dubito.ui.terminal.run import ask_code, choose_table, run_terminal
+from p2p_dubito.ui.words.language import Language, system_language
+
+_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_SENTENCES = {
+    "en": {
+        "saved": "Transcript: {path}",
+        "resumable": "Your seat is kept for now. Go back to it with: dubito resume",
+        "seeking": "Looking for the table {name}. Ctrl-C stops.",
+    },
+    "it": {
+        "saved": "Verbale: {path}",
+        "resumable": "Il tuo posto ti aspetta, per ora. Torna con: dubito resume",
+        "seeking": "Cerco il tavolo {name}. Ctrl-C interrompe.",
+    },
+}
+
+
+def take_seat(args: argparse.Namespace) -> int:
+    try:
+        return trio.run(_session, args)
+    except BaseExceptionGroup as group:
+        raise first_error(group) from None
+
+
+async def _session(args: argparse.Namespace) -> int:
+    options = SeatOptions(
+        name=args.name,
+        interface=args.interface,
+        pause=args.pause,
+        transcript=None if args.transcript is None else Path(args.transcript).expanduser().resolve(),
+        strategy=partial(make_bot, args.bot_level) if args.bot else None,
+        turn_ms=_milliseconds(args.turn_time) if args.command in ("join", "resume") else None,
+    )
+    heeded = [
+        number for number in _SIGNALS if signal.getsignal(number) != signal.SIG_IGN or number == signal.SIGINT
+    ]
+    with trio.open_signal_receiver(*heeded) as signals:
+        async with open_door(options) as door:
+            stopped_by = await _until_signal(door, args, signals)
+            # Only a player's own wish gives a seat up. A shutdown or a closed terminal keeps it.
+            kept = stopped_by not in (None, signal.SIGINT)
+            if door.sitting and not kept:
+                await door.sitting.leave()
+    if sitting := door.sitting:
+        if sitting.failure:
+            raise sitting.failure
+        if sitting.last_transcript:
+            _say("saved", path=sitting.last_transcript)
+        if kept and sitting.view.me is not None and sitting.match and not sitting.match.finished:
+            _say("resumable")
+    return 128 + stopped_by if stopped_by else 0
+
+
+async def _until_signal(door: Door, args: argparse.Namespace, signals: AsyncIterator[int]) -> int | None:
+    async def play() -> None:
+        await _show(door, await _sit_down(door, args), args)
+        nursery.cancel_scope.cancel()
+
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(play)
+        number = await anext(signals)
+        nursery.cancel_scope.cancel()
+        return number
+    return None
+
+
+async def _sit_down(door: Door, args: argparse.Namespace) -> Sitting | None:
+    match args.command:
+        case "practice":
+            return await door.practice(seats=args.players, settings=_settings(args), bot_level=args.bot_level)
+        case "host":
+            if args.bot and args.players is None:
+                raise DubitoError(
+                    "A bot cannot tell when the table is ready. Say how many play, with --players."
+                )
+            return await door.host(
+                table=args.table,
+                settings=_settings(args),
+                seats=args.players,
+                bots=args.bots,
+                port=args.port,
+                code=args.code,
+                bot_level=args.bot_level,
+            )
+        case "join" | "watch":
+            return await _visit(door, args)
+        case "resume":
+            return await resume_game(door, args.game, args.name)
+    return None
+
+
+async def _visit(door: Door, args: argparse.Namespace) -> Sitting:
+    watching = args.command == "watch"
+    target = (
+        await choose_table(door, running=watching)
+        if args.target is None
+        else await find_table(door, args.target, watching=watching, tell=_tell_seeking)
+    )
+    enter = door.watch if watching else door.join
+    try:
+        return await enter(target, args.code)
+    except CodeNeeded:
+        if args.bot or not _is_terminal():
+            raise
+    return await enter(
+        target, await ask_code(target.info.table if isinstance(target, Nearby) else args.target)
+    )
+
+
+def _tell_seeking(name: str, problem: str | None) -> None:
+    _say("seeking", name=name)
+    if problem:
+        print(printable(problem), file=sys.stderr, flush=True)
+
+
+async def _show(door: Door, sitting: Sitting | None, args: argparse.Namespace) -> None:
+    if (args.ui or ("web" if not args.bot and _is_terminal() and _has_desktop() else "terminal")) == "web":
+        from p2p_dubito.ui.web.server import run_web
+
+        await run_web(door, sitting, open_browser=not args.no_open)
+    else:
+        await run_terminal(door, sitting)
+
+
+def _is_terminal() -> bool:
+    return all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout))
+
+
+def _has_desktop() -> bool:
+    if any(os.environ.get(name) for name in ("SSH_CONNECTION", "SSH_CLIENT", "SSH_TTY")):
+        return False
+    displays = (os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY"))
+    return sys.platform in ("win32", "darwin") or any(displays)
+
+
+def _settings(args: argparse.Namespace) -> Settings:
+    times = {"doubt_ms": args.doubt_time, "grace_ms": args.grace, "turn_ms": args.turn_time}
+    return Settings(
+        rules=rules_from(args),
+        disclose=not args.keep_hands_secret,
+        spectators=args.command == "host" and not args.no_spectators,
+        **{name: round(seconds * 1000) for name, seconds in times.items() if seconds is not None},
+    )
+
+
+def _milliseconds(seconds: float | None) -> int | None:
+    return None if seconds is None else round(seconds * 1000)
+
+
+def _say(key: str, **values: object) -> None:
+    with suppress(OSError):  # the terminal may be gone
+        print(Language(system_language()).learn(_SENTENCES)(key, **values), flush=True)

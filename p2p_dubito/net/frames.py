@@ -1,0 +1,160 @@
+"""What peers say to each other on a channel, besides the signed messages that they carry."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from p2p_dubito.core.charter import Charter
+from p2p_dubito.core.encoding import MAX_NUMBER, canonical
+from p2p_dubito.core.rollcall import Call
+from p2p_dubito.errors import DubitoError
+from p2p_dubito.net.transport import MAX_ADDRESSES, Address
+from p2p_dubito.rules.house import MAX_PLAYERS
+from p2p_dubito.text import MAX_CHAT, MAX_NAME
+
+MAX_POSTS = 256
+MAX_HELLO = 4096
+
+Number = Annotated[int, Meta(ge=0, le=MAX_NUMBER)]
+SeatNumber = Annotated[int, Meta(ge=0, lt=MAX_PLAYERS)]
+Hex = Annotated[str, Meta(pattern=r"\A(?:[0-9a-f]{2})*\Z", max_length=128)]
+Addresses = Annotated[tuple[Annotated[str, Meta(max_length=300)], ...], Meta(max_length=2 * MAX_ADDRESSES)]
+AddressBook = Annotated[tuple[Addresses, ...], Meta(max_length=MAX_PLAYERS)]
+
+
+class BadFrame(DubitoError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The other side sent something that is not Dubito. Check the address, and try again."
+        )
+
+
+class _Frame(Struct, frozen=True, tag=str.lower, forbid_unknown_fields=True):
+    pass
+
+
+# The first frame of whoever dialled.
+
+
+class Join(_Frame, frozen=True):
+    name: Annotated[str, Meta(max_length=MAX_NAME)]
+    bot: bool
+    nonce: Hex
+    ticket: Hex  # an invitation from the host, or empty
+    addresses: Addresses
+
+
+class Link(_Frame, frozen=True):
+    game: Hex
+    addresses: Addresses
+
+
+class Watch(_Frame, frozen=True):
+    pass
+
+
+# The answers.
+
+
+class Refuse(_Frame, frozen=True):
+    why: Annotated[str, Meta(max_length=32)]
+
+
+class Roster(_Frame, frozen=True):
+    """The lobby as it stands."""
+
+    charter: dict[str, Any]
+    seats: Annotated[int, Meta(ge=0, le=MAX_PLAYERS)] | None
+
+
+class Start(_Frame, frozen=True):
+    """The game, and where each of its seats listens."""
+
+    charter: dict[str, Any]
+    addresses: AddressBook
+
+
+# A running game.
+
+
+class Posts(_Frame, frozen=True):
+    messages: Annotated[list[Any], Meta(max_length=MAX_POSTS)]
+    more: bool = False
+
+
+class Status(_Frame, frozen=True):
+    """What the sender holds, so that a neighbour can send what it lacks."""
+
+    head: tuple[Number, Number]
+    locator: Annotated[tuple[Hex, ...], Meta(min_length=1, max_length=64)]  # the head's hash, then older ones
+    loose: Annotated[tuple[Hex, ...], Meta(max_length=128)]  # short ids of messages in no closed step
+    links: Annotated[tuple[SeatNumber, ...], Meta(max_length=MAX_PLAYERS)]
+    ended: bool
+
+
+class Chat(_Frame, frozen=True):
+    text: Annotated[str, Meta(max_length=MAX_CHAT)]
+
+
+class Rematch(_Frame, frozen=True):
+    """A new lobby that only these players may enter."""
+
+    key: Hex
+    ticket: Hex
+    addresses: Addresses
+
+
+class Aside(_Frame, frozen=True):
+    """Signed and passed on, but no part of the game. `number` only rises, so none can be replayed."""
+
+    seat: SeatNumber
+    number: Number
+    body: Call | Chat | Rematch
+    sig: Hex
+
+    @property
+    def content(self) -> bytes:
+        return canonical([self.seat, self.number, self.body])
+
+
+F = TypeVar("F")
+
+HELLO: msgspec.json.Decoder[Join | Link | Watch] = msgspec.json.Decoder(Join | Link | Watch)
+ANSWER: msgspec.json.Decoder[Refuse | Roster | Start] = msgspec.json.Decoder(Refuse | Roster | Start)
+IN_GAME: msgspec.json.Decoder[Posts | Status | Aside] = msgspec.json.Decoder(Posts | Status | Aside)
+
+KEEP_ALIVE = b""
+
+
+def encode(frame: _Frame) -> bytes:
+    return msgspec.json.encode(frame)
+
+
+def decode(data: bytes, expected: msgspec.json.Decoder[F]) -> F:
+    try:
+        return expected.decode(data)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        raise BadFrame from None
+
+
+def write_addresses(addresses: Iterable[Address]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(str, addresses)))[: 2 * MAX_ADDRESSES]
+
+
+def read_addresses(texts: Iterable[str], seen_at: str | None = None) -> list[Address]:
+    """`seen_at` is the host that the sender really came from, which is the best guess of all."""
+    addresses = []
+    for text in texts:
+        try:
+            addresses.append(Address.parse(text))
+        except DubitoError:
+            continue
+    first = [Address(seen_at, addresses[0].port)] if seen_at and addresses else []
+    return list(dict.fromkeys(first + addresses))
+
+
+def plain(charter: Charter) -> dict[str, Any]:
+    """A charter travels as bare JSON, so that `Charter.parse` alone decides what one is."""
+    return msgspec.json.decode(canonical(charter), type=dict[str, Any])

@@ -1,0 +1,102 @@
+"""A guest's side of a lobby."""
+
+from collections.abc import Callable, Sequence
+
+import trio
+
+from p2p_dubito.core.charter import BadCharter, Charter
+from p2p_dubito.errors import DubitoError
+from p2p_dubito.net import frames
+from p2p_dubito.net.channel import Channel, LinkClosed, connect
+from p2p_dubito.net.mesh import Routes
+from p2p_dubito.net.transport import Address
+from p2p_dubito.net.wire import SILENCE_TIME, Wire
+from p2p_dubito.rules.house import MIN_PLAYERS
+
+_REFUSALS = {
+    "full": "That table is full. Try another, or host your own.",
+    "started": "That game has already started. Follow it with `dubito watch`, or, if you were playing, "
+    "go back with `dubito resume`.",
+    "not-host": "That player is only a guest. Use the address on the host's screen.",
+    "uninvited": "That table is a rematch for the same players. Try another, or host your own.",
+    "no-spectators": "That table does not allow spectators. Ask its players, or try another.",
+    "turned-away": "The host turned you away. Try another table, or host your own.",
+    "closed": "The host closed the table. Try another, or host your own.",
+}
+_LOST = "The host is gone. Join again if the table comes back, or host your own."
+
+
+class CodeNeeded(DubitoError):
+    def __init__(self) -> None:
+        super().__init__("That table is private. Ask the host for its code, and give it with --code.")
+
+
+class Guest:
+    """`draft` and `seats` follow the host's lobby. `addresses` is set, by seat, once the game starts."""
+
+    def __init__(self, channel: Channel, key: bytes, hello: frames.Join | frames.Watch, first: bytes) -> None:
+        self._channel = channel
+        self._entry = (key.hex(), hello.nonce) if isinstance(hello, frames.Join) else None
+        self.seats: int | None = None
+        self.addresses: list[tuple[str, ...]] | None = None
+        self._read(first)
+
+    @staticmethod
+    async def knock(
+        routes: Routes, addresses: Sequence[Address], key: bytes | None, hello: frames.Join | frames.Watch
+    ) -> "Guest":
+        code = None if isinstance(hello, frames.Join) and hello.ticket else routes.code
+        channel = await connect(routes.network, addresses, routes.identity, expect_key=key, code=code)
+        try:
+            with trio.fail_after(SILENCE_TIME):
+                await channel.send(frames.encode(hello))
+                return Guest(channel, routes.identity.key.public, hello, await channel.receive())
+        except BaseException as error:
+            await trio.aclose_forcefully(channel)
+            if isinstance(error, LinkClosed | trio.TooSlowError):
+                raise DubitoError("That table hung up without an answer. Try again.") from None
+            raise
+
+    async def wait(self, on_change: Callable[[], None]) -> list[tuple[str, ...]]:
+        """Until the game starts. Raises DubitoError if it never will."""
+        wire, failure = Wire(self._channel), DubitoError(_LOST)
+
+        async def on_frame(frame: bytes) -> None:
+            nonlocal failure
+            try:
+                self._read(frame)
+            except DubitoError as error:
+                failure = error
+                raise frames.BadFrame from None
+            on_change()
+            if self.addresses is not None:
+                wire.drop()
+
+        if self.addresses is not None:
+            wire.drop()
+        await wire.run(on_frame)
+        if self.addresses is None:
+            raise failure
+        return self.addresses
+
+    def _read(self, data: bytes) -> None:
+        frame = frames.decode(data, frames.ANSWER)
+        if isinstance(frame, frames.Refuse):
+            raise CodeNeeded() if frame.why == "code" else DubitoError(_REFUSALS.get(frame.why, _LOST))
+        try:
+            draft = Charter.parse(frame.charter, least=1 if isinstance(frame, frames.Roster) else MIN_PLAYERS)
+        except BadCharter:
+            raise frames.BadFrame from None
+        seated = self._entry is None or self._entry in [(each.key, each.nonce) for each in draft.players]
+        if not seated or self._channel.peer_key not in draft.keys:
+            raise frames.BadFrame
+        self.draft = draft
+        if isinstance(frame, frames.Roster):
+            self.seats = frame.seats
+            return
+        if len(frame.addresses) != len(draft.players):
+            raise frames.BadFrame
+        book, host = list(frame.addresses), draft.keys.index(self._channel.peer_key)
+        reached = [self._channel.address] if self._channel.address else []
+        book[host] = frames.write_addresses([*reached, *frames.read_addresses(book[host])])
+        self.addresses = book

@@ -1,0 +1,147 @@
+"""The host's side of a lobby. Once the game starts, the host is a seat like any other."""
+
+import hmac
+import os
+from collections.abc import Callable, Sequence
+
+import trio
+from msgspec.structs import replace
+
+from p2p_dubito.core.charter import BadCharter, Charter, Player
+from p2p_dubito.core.settings import Settings
+from p2p_dubito.errors import DubitoError
+from p2p_dubito.net import frames
+from p2p_dubito.net.channel import Channel
+from p2p_dubito.net.mesh import MAX_SPECTATORS
+from p2p_dubito.net.transport import Address
+from p2p_dubito.net.wire import Wire
+from p2p_dubito.rules.house import MAX_PLAYERS, MIN_PLAYERS
+from p2p_dubito.text import tidy, unique_name
+
+
+class Lobby:
+    """The host is seat 0. The `ticket` stands in for a code; with `invited_only`, nothing else does."""
+
+    def __init__(
+        self,
+        draft: Charter,
+        seats: int | None,
+        own_addresses: Callable[[], Sequence[Address]],
+        on_change: Callable[[], None],
+        *,
+        invited_only: bool,
+    ) -> None:
+        self.draft = draft
+        self.seats = seats
+        self.ticket = os.urandom(16).hex()
+        self.invited_only = invited_only
+        self.start_frame: frames.Start | None = None
+        self.ended = trio.Event()
+        self._own_addresses = own_addresses
+        self._on_change = on_change
+        self._guests: dict[str, tuple[Wire, tuple[str, ...]]] = {}  # by key, with where they listen
+        self._watchers: set[Wire] = set()
+
+    @property
+    def free_seats(self) -> int:
+        return (self.seats or MAX_PLAYERS) - len(self.draft.players)
+
+    def is_invited(self, hello: frames.Join) -> bool:
+        return hmac.compare_digest(hello.ticket, self.ticket)
+
+    def change_settings(self, settings: Settings) -> None:
+        self._update(replace(self.draft, settings=settings))
+        for wire in () if settings.spectators else self._watchers:
+            _send_off(wire, frames.Refuse("no-spectators"))
+
+    def turn_away(self, seat: int) -> None:
+        if not 0 < seat < len(self.draft.players):
+            raise DubitoError("There is no such guest to turn away. Choose somebody else in the lobby.")
+        key = self.draft.players[seat].key
+        _send_off(self._guests[key][0], frames.Refuse("turned-away"))
+        self._unseat(key)
+
+    def start(self) -> None:
+        if len(self.draft.players) < MIN_PLAYERS:
+            raise DubitoError(f"A game needs {MIN_PLAYERS} players. Wait for a friend, or add a bot.")
+        guests = (self._guests[player.key][1] for player in self.draft.players[1:])
+        book = (frames.write_addresses(self._own_addresses()), *guests)
+        self.start_frame = frames.Start(frames.plain(self.draft), book)
+        self._end(self.start_frame)
+
+    def close(self) -> None:
+        self._end(frames.Refuse("closed"))
+
+    async def emptied(self) -> None:
+        """Wait until the last word has gone out to everybody."""
+        for wire in self._wires():
+            await wire.closed.wait()
+
+    async def seat(self, channel: Channel, hello: frames.Join) -> None:
+        key = channel.peer_key.hex()
+        name = unique_name(tidy(hello.name) or "Player", self.draft.names)
+        player = Player(name=name, bot=hello.bot, key=key, nonce=hello.nonce)
+        try:
+            player.check()
+        except BadCharter:
+            return
+        if channel.peer_key in self.draft.keys or not self.free_seats:
+            await channel.send(frames.encode(frames.Refuse("full")))
+            return
+        wire = Wire(channel)
+        self._guests[key] = (
+            wire,
+            frames.write_addresses(frames.read_addresses(hello.addresses, channel.peer_host)),
+        )
+        self._update(replace(self.draft, players=(*self.draft.players, player)))
+        if len(self.draft.players) == self.seats:
+            self.start()
+        try:
+            await wire.run(_expect_nothing)
+        finally:
+            if key in self._guests and self._guests[key][0] is wire and not self.ended.is_set():
+                self._unseat(key)
+
+    async def show(self, channel: Channel) -> None:
+        """Let a spectator wait for the game."""
+        if len(self._watchers) >= MAX_SPECTATORS:
+            await channel.send(frames.encode(frames.Refuse("full")))
+            return
+        self._watchers.add(wire := Wire(channel))
+        wire.send(self._roster())
+        try:
+            await wire.run(_expect_nothing)
+        finally:
+            self._watchers.discard(wire)
+
+    def _wires(self) -> list[Wire]:
+        return [*(wire for wire, _ in self._guests.values()), *self._watchers]
+
+    def _roster(self) -> bytes:
+        return frames.encode(frames.Roster(frames.plain(self.draft), self.seats))
+
+    def _unseat(self, key: str) -> None:
+        del self._guests[key]
+        self._update(replace(self.draft, players=tuple(p for p in self.draft.players if p.key != key)))
+
+    def _update(self, draft: Charter) -> None:
+        self.draft = draft
+        roster = self._roster()
+        for wire in self._wires():
+            wire.send(roster)
+        self._on_change()
+
+    def _end(self, last_word: frames.Start | frames.Refuse) -> None:
+        if not self.ended.is_set():
+            self.ended.set()
+            for wire in self._wires():
+                _send_off(wire, last_word)
+
+
+def _send_off(wire: Wire, last_word: frames.Start | frames.Refuse) -> None:
+    wire.send(frames.encode(last_word))
+    wire.finish()
+
+
+async def _expect_nothing(frame: bytes) -> None:
+    raise frames.BadFrame
