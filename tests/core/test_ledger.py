@@ -1,0 +1,164 @@
+"""One peer's ledger among strangers, floods, late messages and racing votes."""
+
+from msgspec.structs import replace
+
+from p2p_dubito.audit.check import audit_transcript
+from p2p_dubito.core.evidence import Evidence
+from p2p_dubito.core.ledger import MAX_PARKED, MAX_VOTES, Ledger
+from p2p_dubito.core.transcript import transcript
+from tests.support.scripted import table
+
+NOWHERE = bytes(32).hex()
+
+
+def ledger_of(game, *messages, me=None):
+    ledger = Ledger(game.charter, me)
+    for message in messages:
+        ledger.add(message)
+    return ledger
+
+
+def step_of(game):
+    return [game.honest(seat) for seat in game.state.speakers]
+
+
+def orphans(game, seat, count):
+    return [game.resigned(game.say(seat, "pass"), step=100 + at, parent=NOWHERE) for at in range(count)]
+
+
+def test_a_bad_signature_blames_nobody_and_does_not_shut_out_the_real_message():
+    game = table("agree")
+    real = game.honest(0)
+    for fake in (
+        replace(real, sig="00" * 64),
+        replace(real, kind="doubt"),
+        replace(real, seat=3),
+        real.signed(game.seats[1].key, game.charter.game),
+        real.signed(game.seats[0].key, bytes(32)),
+    ):
+        assert game.ledger.add(fake) == []
+    game.post(real)
+
+
+def test_an_unknown_parent_blames_nobody():
+    game = table("agree")
+    assert game.ledger.add(*orphans(game, 0, 1)) == []
+    assert game.step().ledger.evidence is None
+
+
+def test_a_bad_message_that_came_early_is_judged_when_its_parent_comes():
+    game = table("commit")
+    for bad, code in ((game.say(1, "pass"), "wrong-kind"), (game.vote(1, [1]), "no-majority")):
+        ledger = ledger_of(game, bad, *game.messages[:-1])
+        assert ledger.evidence is None
+        ledger.add(game.messages[-1])
+        assert (ledger.evidence, ledger.head.state.phase) == (Evidence(code, (bad,)), "commit")
+
+
+def test_two_messages_conflict_even_if_neither_has_a_known_parent():
+    game = table("commit")
+    assert ledger_of(game, game.honest(1), game.honest(1)).evidence.code == "double-signed"
+
+
+def test_the_first_evidence_stands():
+    game = table("agree")
+    ledger = ledger_of(game, game.say(1, "pass"), game.say(0, "pass"), *step_of(game))
+    assert (ledger.evidence.culprit, ledger.head.depth) == (1, 0)
+
+
+def test_a_flood_pushes_out_only_its_authors_oldest_messages_and_they_can_come_again():
+    game = table("commit")
+    commits = step_of(game)
+    ledger = ledger_of(game, *commits, *orphans(game, 2, 3 * MAX_PARKED), *game.messages)
+    assert sorted(ledger.head.spoken) == [0, 1]
+    assert len(ledger._parked[2]) == MAX_PARKED
+    assert len(ledger._seen) == 5 + MAX_PARKED
+    assert ledger.add(commits[2]) == [commits[2]]
+    assert ledger.head.state.phase == "shuffle"
+
+
+def test_a_flood_of_votes_is_bounded_and_its_author_can_still_be_removed():
+    game = table("commit")
+    votes = [game.vote(2, [1, 2], epoch=epoch) for epoch in range(1, MAX_VOTES + 2 * MAX_PARKED)]
+    assert [kept for vote in votes for kept in game.ledger.add(vote)] == votes[:MAX_VOTES]
+    assert len(game.ledger._seen) <= 3 + MAX_VOTES + MAX_PARKED
+    assert game.remove(silent=[2]).state.members == (0, 1)
+
+
+def test_a_vote_overtakes_a_step_that_closes_late():
+    game = table("commit")
+    commits, votes = step_of(game), [game.vote(seat, [0, 1]) for seat in (0, 1)]
+    game.post(*votes)
+    for arrivals in ([*commits, *votes], [*votes, *commits], [votes[0], *commits, votes[1]]):
+        ledger = ledger_of(game, *game.messages[:3], *arrivals, me=0)
+        assert (ledger.head.state.phase, transcript(ledger)) == ("resume", game.transcript())
+
+
+def test_a_step_that_any_survivor_has_built_on_is_kept():
+    game = table("commit")
+    lagging = game.vote(1, [0, 1])
+    game.step().post(game.honest(0))
+    game.post(lagging, game.vote(0, [0, 1]))
+    assert [message.kind for message in game.messages[3:]] == [*["commit"] * 3, "shuffle", "vote", "vote"]
+
+
+def test_a_vote_waits_for_its_base_and_for_its_leaver():
+    game = table("commit", players=4)
+    agreed = game.messages
+    leaving, votes = game.say(3, "leave"), [game.vote(seat, range(3), [3]) for seat in range(3)]
+    for arrivals in ([leaving, *votes, *agreed], [*agreed, *votes, leaving]):
+        ledger = ledger_of(game, *arrivals[:-1])
+        assert ledger.head.state.epoch == 0
+        ledger.add(arrivals[-1])
+        assert ledger.head.messages == (leaving, *votes)
+
+
+def test_a_vote_without_a_majority_does_not_carry_by_coming_before_its_parent():
+    game = table("commit", players=4)
+    ledger = ledger_of(game, game.vote(0, [0, 1]), game.vote(1, [0, 1]), *game.messages)
+    assert (ledger.evidence.code, ledger.head.state.epoch) == ("no-majority", 0)
+
+
+def test_a_vote_from_a_dropped_branch_counts_as_it_stands():
+    game = table("commit")
+    stray = game.resigned(game.vote(0, [0, 1]), parent=NOWHERE)
+    game.step().post(stray, game.vote(1, [0, 1]))
+    assert game.state.phase == "resume"
+
+
+def test_a_removed_seat_keeps_to_its_own_branch_until_the_others_have_resumed():
+    game = table("commit")
+    commits = step_of(game)
+    game.remove(silent=[2])
+    *before, last = game.messages
+    ledger = ledger_of(game, *before, *commits, me=2)
+    assert ledger.head.state.position == (0, 2)
+    ledger.add(last)
+    assert transcript(ledger) == game.transcript()
+
+
+def test_a_second_vote_overtakes_one_that_was_never_resumed():
+    game = table("commit", players=5)
+    behind = game.fork()
+    game.post(*(game.vote(seat, range(4)) for seat in range(4)))
+    game.post(*(behind.vote(seat, range(3), epoch=2) for seat in range(3)))
+    assert (game.step().state.members, game.state.epoch) == ((0, 1, 2), 2)
+    assert {message.epoch for message in game.messages} == {0, 2}
+
+
+def test_voting_with_a_low_head_to_undo_ones_own_play_is_caught():
+    game = table()
+    liar = game.turn
+    promise = game.vote(liar, range(3))
+    game.step().answer().step().answer().ledger.add(promise)
+    report = audit_transcript(game.transcript())
+    assert (report.code, report.culprit) == ("broken-promise", game.charter.names[liar])
+
+
+def test_a_cheat_on_a_dropped_branch_comes_with_the_branch_that_proves_it():
+    game = table("commit")
+    dropped = game.fork().step()
+    game.remove(silent=[2]).post(*dropped.messages[3:])
+    game.ledger.add(dropped.say(2, "pass"))
+    report = audit_transcript(game.transcript())
+    assert (report.code, report.culprit) == ("out-of-turn", game.charter.names[2])

@@ -1,0 +1,104 @@
+"""When votes carry, and which two messages one honest seat could not both have signed."""
+
+import pytest
+
+from p2p_dubito.core import referee
+from p2p_dubito.core.evidence import Record, conflict
+from p2p_dubito.core.messages import Message
+from p2p_dubito.core.refusals import Refusal
+from p2p_dubito.core.state import Terms
+from p2p_dubito.core.votes import Ballot, tally
+from tests.support.scripted import table
+
+TERMS = Terms(survivors=(0, 1, 2), leavers=(3,))
+
+
+def said(kind, epoch, step, seat=0, **body):
+    return Message(epoch=epoch, step=step, seat=seat, kind=kind, body=body, parent="", sig="")
+
+
+def vote(epoch, head, seat=0, terms=TERMS, step=0):
+    return said("vote", epoch, step, seat, head=head, **terms._asdict())
+
+
+def ballots(*heads):
+    return {seat: Ballot.read(vote(1, head, seat)) for seat, head in enumerate(heads)}
+
+
+LEAVING = {3: said("leave", 0, 5, seat=3)}
+
+
+def test_a_vote_carries_from_the_first_of_the_highest_heads():
+    cast = ballots((0, 4), (0, 5), (0, 5))
+    carried = tally(TERMS, dict(reversed(cast.items())), LEAVING)
+    assert carried.base == cast[1]
+    assert carried.messages == (LEAVING[3], *(ballot.message for ballot in cast.values()))
+
+
+def test_it_takes_every_survivor_on_the_same_terms():
+    cast = ballots((0, 5), (0, 5))
+    assert tally(TERMS, cast, LEAVING) is None
+    for other in (Terms((0, 1, 2), ()), Terms((1, 2), (3,))):
+        assert tally(TERMS, cast | {2: Ballot.read(vote(1, (0, 5), 2, other))}, LEAVING) is None
+    assert tally(TERMS, cast | {3: Ballot.read(vote(1, (0, 5), 3))}, LEAVING) is None
+
+
+def test_a_vote_for_nobody_never_carries():
+    assert tally(Terms((), ()), {}, {}) is None
+
+
+def test_a_leaver_must_have_left_and_no_further_on_than_the_base():
+    assert tally(TERMS, ballots((0, 5), (0, 5), (0, 5)), {}) is None
+    assert tally(TERMS, ballots((0, 4), (0, 4), (0, 4)), LEAVING) is None
+
+
+def test_only_a_well_formed_vote_is_a_ballot():
+    assert Ballot.read(vote(1, (0, 5)))[1:] == (TERMS, (0, 5))
+    assert Ballot.read(vote(1, (0, 5), step=1)) is None
+    assert Ballot.read(vote(1, (0,))) is None
+    assert Ballot.read(said("play", 1, 0, **vote(1, (0, 5)).body)) is None
+
+
+def test_nobody_votes_once_the_game_has_ended():
+    game = table("commit").remove(silent=[2]).run()
+    with pytest.raises(Refusal) as refusal:
+        referee.check(game.state, game.vote(0, [0, 1]))
+    assert refusal.value.code == "out-of-turn"
+
+
+PAIRS = {
+    "two answers": (said("pass", 0, 5), said("doubt", 0, 5), "double-signed"),
+    "two votes in an epoch": (vote(1, (0, 5)), vote(1, (0, 6)), "double-signed"),
+    "two leavings": (said("leave", 0, 5), said("leave", 1, 2), "double-signed"),
+    "past a vote's head": (vote(1, (0, 5)), said("pass", 0, 6), "broken-promise"),
+    "in an epoch that a vote skips": (vote(2, (0, 5)), said("resume", 1, 1), "broken-promise"),
+    "past a leaving": (said("leave", 0, 5), said("pass", 0, 6), "broken-promise"),
+    "in an epoch after a leaving": (said("leave", 0, 5), said("resume", 1, 1), "broken-promise"),
+    "one message twice": (said("pass", 0, 5), said("pass", 0, 5), None),
+    "two seats": (said("pass", 0, 5), said("doubt", 0, 5, seat=1), None),
+    "two steps": (said("pass", 0, 5), said("pass", 0, 6), None),
+    "one step of two epochs": (said("pass", 0, 5), said("doubt", 1, 5), None),
+    "at a vote's head": (vote(1, (0, 5)), said("pass", 0, 5), None),
+    "in the epoch that a vote opens": (vote(1, (0, 5)), said("resume", 1, 1), None),
+    "at a leaving's own step": (said("leave", 0, 5), said("pass", 0, 5), None),
+    "a vote tried again": (vote(1, (0, 5)), vote(2, (0, 5)), None),
+    "a vote, then a leaving further on": (vote(1, (0, 5)), said("leave", 0, 6), None),
+    "a vote that is no ballot": (vote(1, (0,)), said("pass", 0, 6), None),
+}
+
+
+@pytest.mark.parametrize(("first", "second", "code"), PAIRS.values(), ids=PAIRS)
+def test_which_messages_conflict(first, second, code):
+    for earlier, later in ((first, second), (second, first)):
+        record = Record()
+        record.add(earlier)
+        found = [conflict(earlier, later), record.conflict(later), Record().conflict(later, [earlier])]
+        assert [evidence and evidence.code for evidence in found] == [code] * 3
+
+
+@pytest.mark.parametrize("steps", [(4, 6), (6, 4)])
+def test_a_vote_meets_the_furthest_message_whichever_came_last(steps):
+    record = Record()
+    for step in steps:
+        record.add(said("pass", 0, step))
+    assert record.conflict(vote(1, (0, 5))).code == "broken-promise"
