@@ -1,0 +1,33 @@
+"""Printing a report so that it fits the terminal, or a pipe."""
+
+import os
+import shutil
+import sys
+
+from p2p_dubito.ui.terminal.layout import respell, unpainted, wrap
+
+_WIDEST = 110
+
+
+def width() -> int:
+    return max(30, min(shutil.get_terminal_size((_WIDEST, 0)).columns - 1, _WIDEST))
+
+
+def has_colour() -> bool:
+    # The old Windows console prints escape sequences as they are; Windows Terminal obeys them.
+    able = "WT_SESSION" in os.environ if os.name == "nt" else os.environ.get("TERM") != "dumb"
+    return able and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+
+
+def show(*lines: str) -> None:
+    """Whole lines, never broken."""
+    for line in lines:
+        print(respell(line if has_colour() else unpainted(line), sys.stdout.encoding or "utf-8"))
+
+
+def say(text: str, first: str = "", later: str | None = None) -> None:
+    """A paragraph. `first` begins its first row, and `later`, or as many spaces, the others."""
+    later = " " * len(unpainted(first)) if later is None else later
+    # Respelling can lengthen a word, so it comes before the wrapping.
+    top, *rest = wrap(respell(text, sys.stdout.encoding or "utf-8"), max(20, width() - len(later)))
+    show(first + top, *(later + row.lstrip(" ") for row in rest))

@@ -1,0 +1,176 @@
+import gzip
+import io
+import json
+import re
+import shutil
+import subprocess
+import sys
+from html.parser import HTMLParser
+
+import pytest
+
+from p2p_dubito import DubitoError, Rules
+from p2p_dubito.cli import audit
+from p2p_dubito.core.settings import Settings
+from tests.support import games
+from tests.support.audits import command, parsed, plain_game, play, rewound
+
+HOSTILE = ["<script>alert(1)</script>", "$(echo owned) `echo owned` '", '"><img src=x onerror=1> 名前']
+
+
+@pytest.fixture(scope="module")
+def hostile():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(games, "NAMES", HOSTILE)
+        return plain_game(settings=Settings(rules=Rules.preset("italian")))
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(name, data):
+        (tmp_path / name).write_bytes(data)
+        return tmp_path / name
+
+    return save
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*words):
+        code, printed = command(audit, *words), capsys.readouterr().out
+        return code, json.loads(printed) if "--json" in words else printed
+
+    return run
+
+
+def test_the_account_names_each_check_and_the_limits(run, game, saved):
+    code, text = run(saved)
+    assert code == 0 and text.startswith("VALID") and "\x1b" not in text
+    for said in ("Commitments", "Reveals", "Shuffles", "Deal", "Doubts", "Result", "cannot show", "--expect"):
+        assert said in text
+    assert game.charter.fingerprint in text
+    assert "--expect" not in run(saved, "--expect", game.charter.fingerprint)[1]
+
+
+def test_an_unfinished_game_claims_no_check_that_it_never_reached(run, game, save):
+    code, text = run(save("cut", rewound(game, "reveal").transcript()))
+    assert code == 3 and "Shuffles" in text
+    assert "Reveals" not in text and "Turn order" not in text
+
+
+def test_json_is_one_object(run, game, saved):
+    code, report = run(saved, "--json")
+    assert (code, report["verdict"], report["doubts"], len(report["discarded"])) == (0, "valid", 2, 1)
+    assert report["winner"] in report["players"] and set(report["hands"]) == set(game.charter.names)
+
+
+@pytest.mark.parametrize("mode", [(), ("--json",), ("--explain", "deal"), ("--explain", "doubt:99")])
+def test_another_game_than_expected_exits_4_in_every_mode(run, saved, removals, mode):
+    assert run(saved, "--expect", removals.charter.fingerprint, *mode)[0] == 4
+
+
+@pytest.mark.parametrize("words", [("-",), ()])
+def test_standard_input(run, game, save, monkeypatch, words):
+    if not words and sys.platform == "win32":
+        pytest.skip("Windows reads standard input only for -")
+    with open(save("packed", gzip.compress(game.transcript()))) as stdin:
+        monkeypatch.setattr("sys.stdin", stdin)
+        assert run(*words, "--json")[1]["verdict"] == "valid"
+
+
+def test_a_console_without_unicode_gets_the_nearest_text(hostile, save, monkeypatch):
+    monkeypatch.setattr("sys.stdout", out := io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True))
+    assert command(audit, save("game", hostile.transcript())) == 0
+    assert b"onerror=1> ??" in out.buffer.getvalue()
+
+
+def test_a_fork_between_copies_is_blamed(run, game, save):
+    one, other = (play(rewound(game, "play"), count) for count in (1, 2))
+    files = save("one", one.transcript()), save("other", other.transcript())
+    code, report = run(*files, "--json")
+    assert (code, report["code"]) == (1, "double-signed")
+    assert report["culprit"] == game.charter.names[game.state.order[0]]
+    assert (report["file"], report["line"]) == (str(files[1]), len(parsed(other.transcript())))
+    assert [each["verdict"] for each in report["files"]] == ["unfinished", "unfinished"]
+    assert str(files[0]) in report["reason"]
+
+
+def test_copies_that_stop_or_part_without_conflict_blame_nobody(run, game, saved, save):
+    short = save("short", rewound(game, "open").transcript())
+    assert run(short, saved, "--json")[1]["file"] == str(saved)
+    assert run(saved, short)[0] == 0
+    late = play(rewound(game, "play"))
+    voted = rewound(game, "play").remove(silent=[game.state.order[0]])
+    code, report = run(save("late", late.transcript()), save("voted", voted.transcript()), "--json")
+    assert (code, report["culprit"], len(report["removed"])) == (3, None, 1)
+
+
+def test_a_damaged_copy_is_not_hidden_by_a_sound_one(run, saved, save):
+    code, report = run(saved, save("torn", saved.read_bytes()[:-9]), "--json")
+    assert code == 4 and report["file"].endswith("torn")
+
+
+def test_different_games_are_a_wrong_call(run, saved, save, removals):
+    with pytest.raises(DubitoError, match="different games"):
+        run(saved, save("other", removals.transcript()))
+
+
+@pytest.mark.skipif(not (shutil.which("sh") and shutil.which("sha256sum")), reason="needs sh and sha256sum")
+@pytest.mark.parametrize("subject", ["deal", "doubt:1", "doubt:2"])
+def test_a_shell_repeats_the_working_and_runs_no_name(run, hostile, save, subject):
+    code, text = run(save("game", hostile.transcript()), "--explain", subject)
+    shell = subprocess.run(["sh"], input=text.encode(), capture_output=True, check=True)
+    hashes = [line.split()[0] for line in shell.stdout.decode().splitlines()]
+    assert (code, shell.stderr) == (0, b"")
+    assert hashes == re.findall("^# ([0-9a-f]{64})$", text, re.MULTILINE)
+    records = parsed(hostile.transcript())[1:]
+    plays = [record["body"]["commitments"] for record in records if record["kind"] == "play"]
+    if subject == "deal":
+        assert hashes[:-1] == [
+            record["body"]["commitment"] for record in records if record["kind"] == "commit"
+        ]
+    else:
+        assert hashes == plays[int(subject[-1])]
+
+
+def test_explaining_what_is_not_there(run, game, saved, save, removals):
+    for number in (0, 3):
+        with pytest.raises(DubitoError, match="doubt:1 to doubt:2"):
+            run(saved, "--explain", f"doubt:{number}")
+    code, text = run(save("cut", rewound(game, "reveal").transcript()), "--explain", "deal")
+    assert code == 3 and "no deal to explain" in text
+    assert "sha256sum" in run(save("removals", removals.transcript()), "--explain", "doubt:1")[1]
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.attributes, self.text = [], set(), ""
+        self.feed(path.read_text("utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.attributes.update(name for name, _ in attributes)
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_the_page_stands_alone_and_names_stay_text(run, hostile, save, tmp_path):
+    assert run(save("game", hostile.transcript()), "--html", tmp_path / "report.html")[0] == 0
+    page = Page(tmp_path / "report.html")
+    assert page.tags.count("script") == 1 and "img" not in page.tags
+    assert not page.attributes & {"src", "href", "onerror"} and "url(" not in page.text
+    for said in (*HOSTILE, "What was checked", "The deal", "Replay", "Dubito! ", "sha256sum"):
+        assert said in page.text
+
+
+def test_a_page_is_written_for_any_verdict_but_never_over_a_transcript(run, game, saved, save, tmp_path):
+    for data, verdict in ((b"junk", "Damaged"), (rewound(game, "commit").transcript(), "Unfinished")):
+        run(save("input", data), "--html", tmp_path / "report.html")
+        assert verdict in Page(tmp_path / "report.html").text
+    with pytest.raises(DubitoError, match="is kept"):
+        run(saved, "--html", saved)
+    assert saved.read_bytes() == game.transcript()
+    with pytest.raises(DubitoError, match="Cannot write"):
+        run(saved, "--html", tmp_path / "nowhere" / "report.html")
