@@ -183,6 +183,21 @@ def opening_of_too_few():
     return game, game.forged(honest, cards=honest.body["cards"][:1], salts=honest.body["salts"][:1])
 
 
+@cheat("bad-length")
+def opening_with_a_spare_card():
+    """Two cards turned over where one was played, with one salt."""
+    game = doubted_bluff()
+    honest = game.honest(game.turn)
+    return game, game.forged(honest, cards=[*honest.body["cards"], ACE])
+
+
+@cheat("bad-length")
+def salt_too_short():
+    """A salt of one byte."""
+    game = doubted_bluff()
+    return game, game.forged(game.honest(game.turn), salts=["00"])
+
+
 @cheat("bad-handover")
 def handover_swaps_a_card():
     """A true re-sealing, with a card from the giver's hand in place of one from the pile."""
@@ -231,6 +246,13 @@ def set_of_three():
     """Three cards for a set."""
     game = table(rules=WITH_SETS)
     return game, discard_of(game, "A", size=3)
+
+
+@cheat("bad-length")
+def set_from_five_slots():
+    """Four cards shown, and five slots emptied."""
+    game = table(rules=WITH_SETS)
+    return game, game.forged(discard_of(game, "A"), slots=[0, 1, 2, 3, 4])
 
 
 @cheat("no-sets")

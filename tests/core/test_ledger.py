@@ -119,6 +119,15 @@ def test_a_vote_without_a_majority_does_not_carry_by_coming_before_its_parent():
     assert (ledger.evidence.code, ledger.head.state.epoch) == ("no-majority", 0)
 
 
+def test_nor_by_being_counted_in_the_moment_between_its_parent_and_its_judging():
+    game = table("commit", players=5)
+    agreed, leaving = game.messages, game.say(4, "leave")
+    votes = [game.vote(seat, range(4), [4]) for seat in range(4)]
+    game.post(leaving, *votes)
+    ledger = ledger_of(game, game.vote(0, [0], [4]), *votes, leaving, *agreed)
+    assert (ledger.evidence.code, ledger.head.state.epoch) == ("no-majority", 1)
+
+
 def test_a_vote_from_a_dropped_branch_counts_as_it_stands():
     game = table("commit")
     stray = game.resigned(game.vote(0, [0, 1]), parent=NOWHERE)
