@@ -1,14 +1,15 @@
 """Finding tables and seats on the LAN, and being found."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from itertools import count
 
 import trio
 
 from p2p_dubito.net import mdns
-from p2p_dubito.net.channel import WrongVersion
+from p2p_dubito.net.background import open_background
+from p2p_dubito.net.channel import DIAL_TIME, WrongVersion
 from p2p_dubito.net.interfaces import LocalAddress, remoteness, usable_addresses
 from p2p_dubito.net.listing import Nearby
 from p2p_dubito.net.mdns import Announcement, Mdns, NoMdns
@@ -32,17 +33,11 @@ _BY_ADDRESS = (
 async def open_discovery(interface: str | None) -> AsyncIterator["Discovery"]:
     """Raises DubitoError only for an `interface` that this computer lacks. See `Discovery.problem`."""
     network = TcpNetwork(interface)
-    failure = None
-    async with trio.open_nursery() as nursery:
+    async with AsyncExitStack() as afterwards, open_background() as nursery:
         discovery = Discovery(nursery, network)
-        await nursery.start(discovery.run)
-        try:
-            yield discovery
-        except BaseException as error:  # kept out of the nursery, which would wrap it in a group
-            failure = error
-        nursery.cancel_scope.cancel()
-    if failure:
-        raise failure
+        afterwards.push_async_callback(discovery._close)
+        await discovery._open()
+        yield discovery
 
 
 class _Bell:
@@ -63,6 +58,7 @@ class Discovery:
         self._local: list[LocalAddress] = []
         self._heard: list[Announcement] = []
         self._browsing = False
+        self._checked = trio.Event()
         self._changed, self._moved, self._news, self._wanted = _Bell(), _Bell(), _Bell(), _Bell()
         self._watch = TableWatch(nursery, network, self._changed.ring)
 
@@ -105,20 +101,27 @@ class Discovery:
         """Wait until `tables()` or `problem` may have changed."""
         await self._changed.next.wait()
 
-    async def run(self, task_status: trio.TaskStatus[None]) -> None:
-        try:
-            await self._survey()
-            await self._start()
-            async with trio.open_nursery() as nursery:
-                await nursery.start(self._read_news)
-                await nursery.start(self._ask_when_wanted)
-                task_status.started()
-                await self._follow_network()
-        finally:
-            if self._mdns:
-                closing, self._mdns = self._mdns, None
-                with trio.CancelScope(shield=True):
-                    await trio.to_thread.run_sync(closing.close)
+    async def look(self) -> None:
+        """Browse until every table that is open now has had time to answer."""
+        self.browse()
+        await self._checked.wait()
+        if self._mdns:
+            await trio.sleep(LOOK_TIME)
+        with trio.move_on_after(DIAL_TIME + LOOK_TIME):
+            while not self.outcomes().keys() >= set(self._heard):
+                await self.tables_changed()
+
+    async def _open(self) -> None:
+        await self._survey()
+        await self._start()
+        self._nursery.start_soon(self._read_news)
+        self._nursery.start_soon(self._ask_when_wanted, self._wanted.next)
+        self._nursery.start_soon(self._follow_network)
+
+    async def _close(self) -> None:
+        if self._mdns:
+            with trio.CancelScope(shield=True):
+                await trio.to_thread.run_sync(self._mdns.close)
 
     async def _survey(self) -> bool:
         """Whether this computer's addresses have changed."""
@@ -135,6 +138,7 @@ class Discovery:
     async def _follow_network(self) -> None:
         changed_at = 0
         await self._check_multicast()
+        self._checked.set()
         for poll in count(1):
             await trio.sleep(NETWORK_POLL)
             if await self._survey():
@@ -158,8 +162,9 @@ class Discovery:
         if not self._local:
             self._report("This computer is not on the network")
             return
+        outward = mdns.outward_addresses(self._local)
         try:
-            works = await trio.to_thread.run_sync(mdns.hears_itself, self._local[0], abandon_on_cancel=True)
+            works = await trio.to_thread.run_sync(mdns.hears_itself, outward, abandon_on_cancel=True)
             self._report(None if works else "Multicast is blocked on this computer")
         except NoMdns as error:
             self._report(str(error))
@@ -190,8 +195,7 @@ class Discovery:
                         with trio.CancelScope(shield=True):
                             await trio.to_thread.run_sync(responder.withdraw, records)
 
-    async def _read_news(self, task_status: trio.TaskStatus[None]) -> None:
-        task_status.started()
+    async def _read_news(self) -> None:
         while True:
             news = self._news.next
             if self._mdns:
@@ -206,9 +210,8 @@ class Discovery:
         ranked = sorted(announcement.addresses, key=lambda address: remoteness(address.host, self._local))
         return announcement._replace(addresses=tuple(ranked))
 
-    async def _ask_when_wanted(self, task_status: trio.TaskStatus[None]) -> None:
-        wanted = self._wanted.next
-        task_status.started()
+    async def _ask_when_wanted(self, wanted: trio.Event) -> None:
+        await self._checked.wait()  # the check's own socket could swallow the first replies
         while True:
             await wanted.wait()
             wanted = self._wanted.next

@@ -107,6 +107,6 @@ def _rank(local: LocalAddress) -> tuple[int, ...]:
         local.virtual,
         ip.is_link_local,
         ip.version,
-        not _PHYSICAL.search(local.device),
+        local.virtual or not _PHYSICAL.search(local.device),
         ip not in _HOME_NETWORKS,
     )

@@ -61,7 +61,9 @@ class Mdns:
 
     def __init__(self, addresses: Sequence[LocalAddress], on_news: Callable[[], None]) -> None:
         self._zeroconf = _open(addresses)
-        self._zeroconf.add_listener(_Ear(lambda name: name.endswith(SERVICE), on_news), None)
+        self._zeroconf.add_listener(
+            _Ear(lambda name: name.endswith(SERVICE) or name.startswith(_LABEL), on_news), None
+        )
 
     def move_to(self, addresses: Sequence[LocalAddress]) -> None:
         with suppress(*_FAILURES):
@@ -137,12 +139,12 @@ def read_announcement(info: ServiceInfo) -> Announcement | None:
     return Announcement(info.key, bytes.fromhex(key.decode()), b"game" in info.properties, addresses)
 
 
-def hears_itself(local: LocalAddress) -> bool:
-    """Whether multicast sent from this address comes back, which a firewall here would prevent."""
-    name, heard = f"{_fresh_label()}.local.", threading.Event()
+def hears_itself(addresses: Sequence[LocalAddress]) -> bool:
+    """Whether multicast from any of these addresses comes back, which a firewall here would prevent."""
+    name, heard = f"echo-{_fresh_label()}.local.", threading.Event()
     echo = DNSOutgoing(_RESPONSE)
     echo.add_answer_at_time(DNSText(name, _TXT, _INTERNET, 1, b"\0"), 0)
-    with _open([local]) as responder:
+    with _open(addresses) as responder:
         responder.add_listener(_Ear(name.__eq__, heard.set), None)
         for _ in range(_ECHO_TRIES):
             responder.send(echo)
@@ -156,12 +158,18 @@ def multicast_addresses(addresses: Sequence[LocalAddress]) -> list[LocalAddress]
     first: dict[tuple[str, int], LocalAddress] = {}
     for local in addresses:
         first.setdefault((local.device, local.ip.version), local)
-    outward = [local for local in first.values() if not local.ip.is_loopback]
+    others = [local for local in first.values() if not local.ip.is_loopback]
     loopback = [local for local in first.values() if local.ip.is_loopback][:1]
-    chosen = outward[: MAX_INTERFACES - 1] + loopback
+    chosen = others[: MAX_INTERFACES - 1] + loopback
     if sys.platform == "darwin" and chosen:  # where one socket cannot join groups of both families
         chosen = [local for local in chosen if local.ip.version == chosen[0].ip.version]
     return chosen
+
+
+def outward_addresses(addresses: Sequence[LocalAddress]) -> list[LocalAddress]:
+    """Those of `multicast_addresses` that face the LAN, or else the best one."""
+    chosen = multicast_addresses(addresses)
+    return [local for local in chosen if not (local.virtual or local.ip.is_loopback)] or chosen[:1]
 
 
 class _Ear(zeroconf.RecordUpdateListener):

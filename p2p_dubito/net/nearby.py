@@ -50,14 +50,16 @@ class TableWatch:
         )
 
     async def _watch(self, announcement: Announcement, scope: trio.CancelScope) -> None:
-        addresses, retry = announcement.addresses, 0.0
+        retry = 0.0
         with scope:
             while True:
                 outcome: Outcome
                 try:
                     async with self._retries if retry else self._probes:
-                        outcome = await probe(self._network, addresses, expect_key=announcement.key)
-                    addresses, retry = outcome.addresses, 0.0
+                        outcome = await probe(
+                            self._network, announcement.addresses, expect_key=announcement.key
+                        )
+                    retry = 0.0
                 except (Unreachable, WrongVersion) as error:
                     outcome, retry = error, min(max(2 * retry, FIRST_RETRY), LAST_RETRY)
                 if not scope.cancel_called:

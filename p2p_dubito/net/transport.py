@@ -53,6 +53,10 @@ class Address(NamedTuple):
     def __str__(self) -> str:
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
 
+    def for_shell(self) -> str:
+        """As one word of a command. zsh would take the brackets of an IPv6 address for a pattern."""
+        return f'"{self}"' if ":" in self.host else str(self)
+
 
 class Listener(trio.abc.AsyncResource):
     port: int

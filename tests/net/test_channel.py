@@ -18,7 +18,7 @@ from p2p_dubito.net.channel import (
 from p2p_dubito.net.handshake import GREETING
 from p2p_dubito.net.link import FRAME_TIME, encode_frame
 from p2p_dubito.net.transport import Address, MemoryNetwork, TcpNetwork
-from tests.support.tables import EchoTable, new_identity
+from tests.support.tables import EchoTable, WithBlackHoles, new_identity
 
 
 @pytest.fixture
@@ -134,13 +134,6 @@ async def test_last_words_arrive_although_the_speaker_left_input_unread(nursery)
         assert await channel.receive() == bytes(MAX_FRAME)
         with pytest.raises(LinkClosed, match="other side closed"):
             await channel.receive()
-
-
-class WithBlackHoles(MemoryNetwork):
-    async def dial(self, address):
-        if address.host == "hole":
-            await trio.sleep_forever()
-        return await super().dial(address)
 
 
 @pytest.mark.parametrize("network", [WithBlackHoles()])

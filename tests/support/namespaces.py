@@ -23,6 +23,13 @@ import pytest
 ROOT = Path(__file__).parents[2]
 
 _PATH = os.pathsep.join([os.environ.get("PATH", ""), "/usr/sbin", "/sbin"])
+_HOLD_PORT = """
+import signal, socket
+held = socket.socket(type=socket.SOCK_DGRAM)
+held.bind(("", 5353))
+print(flush=True)
+signal.pause()
+"""
 
 
 def require(*programs):
@@ -70,7 +77,7 @@ class Namespace:
 
 
 class Host(Namespace):
-    """Has `eth0` with `address` and a link-local IPv6 address, and no default route."""
+    """Has `eth0` with `address` alone, and no default route."""
 
     def __init__(self, cleanup, switch, number):
         super().__init__(cleanup, *switch.prefix, "unshare", "--net")
@@ -82,7 +89,7 @@ class Host(Namespace):
             ip link set port{number} master lan up
         """)
         self.shell(f"""
-            echo 0 > /proc/sys/net/ipv6/conf/eth0/accept_dad || true
+            echo 1 > /proc/sys/net/ipv6/conf/eth0/disable_ipv6 || true
             ip address add {self.address}/24 dev eth0
             ip link set lo up
             ip link set eth0 up
@@ -105,6 +112,16 @@ class Host(Namespace):
 
     def block_multicast(self):
         self.drop("udp dport 5353")
+
+    def use_ipv6(self):
+        """Give eth0 its link-local address, at once."""
+        self.shell("cd /proc/sys/net/ipv6/conf/eth0; echo 0 > accept_dad; echo 0 > disable_ipv6")
+
+    def hold_mdns_port(self):
+        """Start a program that will not share port 5353."""
+        process = self.start(sys.executable, "-c", _HOLD_PORT)
+        process.stdout.readline()
+        return process
 
 
 class Lan:

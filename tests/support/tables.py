@@ -2,9 +2,12 @@
 
 import os
 
+import trio
+
 from p2p_dubito.crypto.signing import SigningKey
 from p2p_dubito.net.channel import Identity, serve
 from p2p_dubito.net.listing import TableInfo
+from p2p_dubito.net.transport import MemoryNetwork
 
 
 def new_identity(seed=None):
@@ -40,3 +43,19 @@ class EchoTable:
         self.channels.append(channel)
         while True:
             await channel.send(await channel.receive())
+
+
+class WithBlackHoles(MemoryNetwork):
+    """Calls to the host "hole" are never answered."""
+
+    swallowed = most_swallowed = 0
+
+    async def dial(self, address):
+        if address.host == "hole":
+            self.swallowed += 1
+            self.most_swallowed = max(self.most_swallowed, self.swallowed)
+            try:
+                await trio.sleep_forever()
+            finally:
+                self.swallowed -= 1
+        return await super().dial(address)

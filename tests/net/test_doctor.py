@@ -1,0 +1,64 @@
+"""`dubito doctor` and `dubito tables`, run on hosts of their own."""
+
+import json
+import sys
+
+from tests.support.namespaces import Lan
+from tests.support.stand_in import PATIENCE, StandIn
+
+
+def dubito(host, *arguments):
+    return host.start(sys.executable, "-m", "p2p_dubito", *arguments)
+
+
+def outcome(process):
+    """The exit status and both outputs, with their lines unwrapped."""
+    outputs = process.communicate(timeout=PATIENCE)
+    return process.returncode, *(" ".join(output.split()) for output in outputs)
+
+
+def test_on_a_healthy_network():
+    with Lan(2) as lan:
+        here, there = lan.hosts
+        address = f"{there.address}:{StandIn(there, 'Cucina').wait_for()['ports'][0]}"
+        commands = [["doctor", address], ["tables"], ["tables", "--json"], ["doctor", "nonsense"]]
+        doctor, tables, as_json, mistake = map(outcome, [dubito(here, *command) for command in commands])
+    assert doctor[0] == 0 and "problem" not in doctor[1]
+    for said in (
+        f"addresses: {here.address} (eth0)",
+        "Sending multicast on eth0: it came back",
+        "announced table: 'Cucina' answers",
+        f"Calling {address}: 'Cucina' answers. To sit down: dubito join {address}",
+    ):
+        assert said in doctor[1]
+    assert tables == (0, f"Cucina (1 of 4 seated): Anna dubito join {address}", "")
+    [table] = json.loads(as_json[1])
+    assert (table["table"], table["address"], table["players"]) == ("Cucina", address, ["Anna"])
+    assert mistake[0] == 2 and "not an address" in mistake[2]
+
+
+def test_each_trouble_is_named_with_its_remedy():
+    with Lan(6) as lan:
+        here, walled, newer, taken, blocked, offline = lan.hosts
+        walled.refuse_calls()
+        taken.hold_mdns_port()
+        blocked.block_multicast()
+        offline.shell("ip link del eth0")
+        hosts = [StandIn(walled, "Walled"), StandIn(newer, "Newer", "--newer")]
+        [port], _ = (host.wait_for()["ports"] for host in hosts)
+        doctors = [dubito(host, "doctor") for host in (here, taken, blocked)]
+        doctors.append(dubito(offline, "doctor", f"{walled.address}:{port}"))
+        tables = [dubito(here, "tables"), dubito(blocked, "tables", "--json")]
+        doctors, tables = list(map(outcome, doctors)), list(map(outcome, tables))
+    expected = [
+        [f"{walled.address}:{port} (no answer)", "let somebody else host", "You should upgrade"],
+        ["Another program holds UDP port 5353", "dubito join HOST:PORT"],
+        ["it did not come back", "allow UDP port 5353", "none is announced"],
+        ["Connect to the Wi-Fi", "(no route to it)"],
+    ]
+    for (status, output, errors), phrases in zip(doctors, expected, strict=True):
+        assert (status, errors) == (1, "")
+        assert [phrase for phrase in phrases if phrase not in output] == [], output
+    assert tables[0][1].startswith("No tables found") and "You should upgrade" in tables[0][2]
+    assert tables[1][:2] == (0, "[]")
+    assert "Multicast is blocked" in tables[1][2] and "dubito join HOST:PORT" in tables[1][2]
