@@ -1,7 +1,6 @@
 """Proving a private table's code with SPAKE2, and rationing guesses at it."""
 
 import hmac
-import math
 import unicodedata
 from collections import OrderedDict
 from typing import Literal
@@ -10,6 +9,7 @@ import trio
 
 from p2p_dubito.crypto.hashing import digest
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.net.allowance import Allowance
 from p2p_dubito.net.handshake import BadHandshake
 
 GUESSES_PER_HOST, SECONDS_PER_HOST_GUESS = 5, 10.0
@@ -61,21 +61,6 @@ class CodeProof:
         return digest(f"channel code {side}", self._secret, self._binding)
 
 
-class _Allowance:
-    """A token bucket, kept as the time at which it will be full again."""
-
-    def __init__(self, size: int, refill: float) -> None:
-        self._size = size
-        self._refill = refill
-        self._full_at = -math.inf
-
-    def is_empty(self) -> bool:
-        return self._full_at - trio.current_time() > (self._size - 1) * self._refill
-
-    def spend(self, count: int) -> None:
-        self._full_at = max(self._full_at, trio.current_time()) + count * self._refill
-
-
 class GuessLimiter:
     """Charges for a guess when it starts, and pays back a right one.
 
@@ -83,14 +68,14 @@ class GuessLimiter:
     """
 
     def __init__(self) -> None:
-        self._everybody = _Allowance(GUESSES_IN_ALL, SECONDS_PER_GUESS)
-        self._hosts: OrderedDict[str, _Allowance] = OrderedDict()
+        self._everybody = _guesses(GUESSES_IN_ALL, SECONDS_PER_GUESS)
+        self._hosts: OrderedDict[str, Allowance] = OrderedDict()
         self._undecided: list[str] = []
         self._decided = trio.Event()
 
     async def begin(self, host: str) -> bool:
         """Whether `host` may guess. If so, `end` must follow."""
-        while self._of(host).is_empty() or self._everybody.is_empty():
+        while self._spend(host, 0):
             # A guess under way may yet be paid back: many players can arrive at once from one address.
             if host not in self._undecided:
                 return False
@@ -106,13 +91,18 @@ class GuessLimiter:
         self._decided.set()
         self._decided = trio.Event()
 
-    def _spend(self, host: str, count: int) -> None:
-        self._everybody.spend(count)
-        self._of(host).spend(count)
+    def _spend(self, host: str, count: int) -> bool:
+        """Whether that leaves the host, or everybody, in debt."""
+        now = trio.current_time()
+        return max(self._everybody.charge(count, now), self._of(host).charge(count, now)) > 0
 
-    def _of(self, host: str) -> _Allowance:
-        allowance = self._hosts.setdefault(host, _Allowance(GUESSES_PER_HOST, SECONDS_PER_HOST_GUESS))
+    def _of(self, host: str) -> Allowance:
+        allowance = self._hosts.setdefault(host, _guesses(GUESSES_PER_HOST, SECONDS_PER_HOST_GUESS))
         self._hosts.move_to_end(host)
         if len(self._hosts) > _REMEMBERED_HOSTS:
             self._hosts.popitem(last=False)
         return allowance
+
+
+def _guesses(at_once: int, seconds_each: float) -> Allowance:
+    return Allowance(1 / seconds_each, at_once - 1)  # the last one is on credit
