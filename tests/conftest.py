@@ -14,12 +14,11 @@ def own_home(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture
-def mock_time(autojump_clock, monkeypatch):
-    """A jumping clock for whole tables. It would jump over work in threads, so that work runs in line."""
+def no_threads(monkeypatch):
+    """For `autojump_clock`, which would jump over work in threads."""
 
     async def in_line(function, *args, **options):
         await trio.lowlevel.checkpoint()
         return function(*args)
 
     monkeypatch.setattr(trio.to_thread, "run_sync", in_line)
-    return autojump_clock

@@ -139,7 +139,7 @@ class Match:
         self._on_change()
 
     def _note_addresses(self, seat: int, addresses: tuple[str, ...]) -> None:
-        if self._journal and not self.situation.over:
+        if self._journal:
             self._journal.note_addresses(seat, addresses)
 
     def _close_journal(self) -> None:

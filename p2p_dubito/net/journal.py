@@ -148,6 +148,8 @@ class Journal:
         return True
 
     def _append(self, entries: Sequence[Struct], *, durable: bool) -> None:
+        if self._file.closed and not durable:
+            return  # a seat that has left may still overhear the others
         data = memoryview(b"".join(msgspec.json.encode(entry) + b"\n" for entry in entries))
         try:
             while data:

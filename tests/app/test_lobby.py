@@ -1,0 +1,134 @@
+"""Who gets a seat."""
+
+import pytest
+import trio
+from msgspec.structs import replace
+
+from p2p_dubito import DubitoError
+from p2p_dubito.app.door import CodeNeeded
+from p2p_dubito.core.charter import Player
+from p2p_dubito.crypto.signing import SigningKey
+from p2p_dubito.net import frames
+from p2p_dubito.net.channel import Identity, LinkClosed, WrongCode, connect, probe, serve
+from tests.support.games import Game
+from tests.support.parlour import PORT, SMALL, TABLE, open_parlour, over, play_out, until
+
+
+async def host(parlour, **options):
+    return await (await parlour.door("Ada")).host(port=PORT, **{"settings": SMALL} | options)
+
+
+async def join(parlour, name, code=None):
+    return await (await parlour.door(name)).join(TABLE, code)
+
+
+def names(view):
+    return [player.name for player in view.players]
+
+
+async def test_every_screen_shows_the_same_lobby(no_threads, autojump_clock):
+    async with open_parlour() as parlour:
+        ada = await host(parlour, table="Cucina \x1b[31m🍝")
+        twin = await join(parlour, "ada")
+        with pytest.raises(DubitoError, match="needs 3 players"):
+            ada.start()
+        ada.add_bot()
+        ada.change_settings(replace(SMALL, doubt_ms=5000))
+        view = await until(twin, lambda view: len(view.players) == 3)
+        assert (view.table, names(view)) == ("Cucina [31m🍝", ["Ada", "ada 2", "Arlecchino"])
+        assert (view.settings.doubt_ms, view.fingerprint) == (5000, ada.view.fingerprint)
+        ada.start()
+        assert (await until(twin, lambda view: view.hand)).fingerprint == view.fingerprint
+
+
+async def test_a_guest_who_goes_frees_the_seat(no_threads, autojump_clock):
+    async with open_parlour() as parlour:
+        ada = await host(parlour, seats=4)
+        bea, _ = await join(parlour, "Bea"), await join(parlour, "Ciro")
+        await trio.sleep(600)
+        assert names(ada.view) == ["Ada", "Bea", "Ciro"]
+        await bea.leave()
+        await parlour.crash("Ciro")
+        await until(ada, lambda view: names(view) == ["Ada"], seconds=15)
+
+
+@pytest.mark.parametrize(
+    ("how", "words"), [("turn", "turned you away"), ("close", "closed"), ("crash", "gone")]
+)
+async def test_a_guest_is_told_why_the_lobby_ended(no_threads, autojump_clock, how, words):
+    async with open_parlour() as parlour:
+        ada, bea = await host(parlour), await join(parlour, "Bea")
+        if how == "turn":
+            ada.turn_away(1)
+            assert names(ada.view) == ["Ada"]
+        else:
+            await (ada.leave() if how == "close" else parlour.crash("Ada"))
+        (view,) = await over(bea)
+        assert view.ending.kind == "closed" and words in view.ending.reason
+
+
+async def test_a_private_table_admits_only_those_with_the_code(no_threads, autojump_clock):
+    async with open_parlour() as parlour:
+        ada = await host(parlour, seats=3, bots=1, code="green olives")
+        stranger = await parlour.door("Mino")
+        for enter in (stranger.join, stranger.watch):
+            with pytest.raises(CodeNeeded):
+                await enter(TABLE)
+        with pytest.raises(WrongCode):
+            await stranger.join(TABLE, "black olives")
+        await join(parlour, "Bea", "green olives")
+        assert names(await until(ada, lambda view: view.hand)) == ["Ada", "Arlecchino", "Bea"]
+        with pytest.raises(CodeNeeded):
+            await stranger.watch(TABLE)
+        await until(await stranger.watch(TABLE, "green olives"), lambda view: view.events)
+
+
+async def stranger_says(parlour, *said):
+    """All that a stranger hears after these frames, until the table hangs up."""
+    heard = []
+    async with await connect(parlour.network, [TABLE], Identity(SigningKey(bytes(range(32))))) as channel:
+        await channel.send(*said)
+        with pytest.raises(LinkClosed), trio.fail_after(60):
+            while True:
+                heard.append(await channel.receive())
+    return heard
+
+
+@pytest.mark.parametrize("closed_by", [{"settings": replace(SMALL, spectators=False)}, {"code": "olives"}])
+async def test_nobody_outside_the_roster_gets_into_a_running_game(no_threads, autojump_clock, closed_by):
+    async with open_parlour() as parlour:
+        sittings = await parlour.table(3, **closed_by)
+        with pytest.raises(DubitoError, match="already started"):
+            await join(parlour, "Mino")
+        with pytest.raises(DubitoError, match=r"does not allow spectators|private"):
+            await (await parlour.door("Mino")).watch(TABLE)
+        game = (await probe(parlour.network, [TABLE])).info.game
+        assert await stranger_says(parlour, frames.encode(frames.Link(game, ()))) == []
+        assert (await play_out(*sittings))[0].ending.kind == "won"
+
+
+@pytest.mark.parametrize("said", [[], [b"\xff"], [b"[" * 4000], [b'{"type":"join"}'], [b"x" * 100_000]])
+async def test_garbage_takes_no_seat(no_threads, autojump_clock, said):
+    async with open_parlour() as parlour:
+        ada = await host(parlour)
+        assert await stranger_says(parlour, *said) == []
+        await join(parlour, "Bea")
+        assert names(ada.view) == ["Ada", "Bea"]
+
+
+async def test_a_guest_signs_no_charter_that_lacks_its_own_nonce(no_threads, autojump_clock):
+    game = Game(players=3)
+
+    async def lying_host(channel):
+        await channel.receive()
+        guest = Player(name="Nina", bot=False, key=channel.peer_key.hex(), nonce="00" * 32)
+        charter = replace(game.charter, players=(*game.charter.players, guest))
+        await channel.send(frames.encode(frames.Start(frames.plain(charter), ((),) * 4)))
+        await trio.sleep(5)
+
+    async with open_parlour() as parlour, trio.open_nursery() as nursery:
+        listener, identity = await parlour.network.listen(PORT), Identity(game.seats[0].key)
+        nursery.start_soon(lambda: serve(listener, identity, lying_host, describe=None))
+        with pytest.raises(frames.BadFrame):
+            await join(parlour, "Nina")
+        nursery.cancel_scope.cancel()
