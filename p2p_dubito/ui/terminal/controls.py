@@ -38,7 +38,7 @@ class Controls:
             return not view.can_play
         if command == "start":
             return False
-        return command in ("rematch", "replay") or view.stage == "dealing"
+        return command in ("rematch", "replay") or view.stage == "dealing" or summary.is_starting(view)
 
     def needed(self) -> bool:
         """Whether nothing more will happen until this player types."""

@@ -42,6 +42,7 @@ ENGLISH = {
     "lobby.short.one": "Waiting for one more player.",
     "lobby.short.host": "Waiting for {count} more players. Type bot to add a bot.",
     "lobby.short.host.one": "Waiting for one more player. Type bot to add a bot.",
+    "lobby.full": "Everybody is here.",
     "lobby.ready": "Waiting for the host to start.",
     "lobby.ready.host": "Type start when everybody is here.",
     "fingerprint": "Fingerprint: {fingerprint}",

@@ -9,7 +9,6 @@ from p2p_dubito.app.door import CodeNeeded, Door
 from p2p_dubito.app.sitting import Sitting
 from p2p_dubito.bots.levels import LEVELS
 from p2p_dubito.core.settings import Settings
-from p2p_dubito.errors import DubitoError
 from p2p_dubito.net.listing import Nearby
 from p2p_dubito.net.transport import Address
 from p2p_dubito.ui.terminal import house
@@ -45,15 +44,12 @@ class FrontDoor:
             if not console.keyboard.lines:
                 await console.wait(self._door.tables_changed, seconds=LOOK_SECONDS)
             elif typed := await console.read():
-                screen.echo(typed.text)
                 command, rest = split_command(typed.text)
                 if command == "quit":
                     break
-                try:
+                with screen.answering(typed.text):
                     if sitting := await self._obey(command, rest):
                         return sitting
-                except DubitoError as error:
-                    screen.refuse(error)
         return None
 
     def _menu(self) -> None:
@@ -107,7 +103,7 @@ class FrontDoor:
         seats = int(words.pop(0)) if words and words[0].isdecimal() else 4
         level = next((word for word in words if word in LEVELS), "normal")
         rules = " ".join(word for word in words if word not in LEVELS)
-        settings = house.changed_settings(self._screen, Settings(), rules)
+        settings = house.changed_settings(self._screen, Settings(spectators=False), rules)
         return await self._door.practice(seats=seats, settings=settings, bot_level=level)
 
     async def _resume(self, typed: str) -> Sitting:

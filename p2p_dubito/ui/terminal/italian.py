@@ -42,6 +42,7 @@ ITALIAN = {
     "lobby.short.one": "Manca un giocatore.",
     "lobby.short.host": "Mancano {count} giocatori. Scrivi bot per aggiungere un bot.",
     "lobby.short.host.one": "Manca un giocatore. Scrivi bot per aggiungere un bot.",
+    "lobby.full": "Ci sono tutti.",
     "lobby.ready": "Si aspetta il via di chi ha aperto il tavolo.",
     "lobby.ready.host": "Scrivi via quando ci sono tutti.",
     "fingerprint": "Impronta: {fingerprint}",

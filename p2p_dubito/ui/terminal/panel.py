@@ -23,12 +23,14 @@ def panel(screen: Screen, view: TableView, now: float) -> list[str]:
         return [paint(summary.closing_advice(screen, view), "bold")]
     lines = []
     if view.stage == "playing" and not view.ending:
-        lines.append(summary.standings(screen, view))
-        if view.hand:
-            lines.append(summary.hand(screen, view))
+        lines += cards_in_play(screen, view)
         seconds = math.ceil(view.doubt_until - now) if view.doubt_until else 0
         lines += summary.doubt_advice(screen, view, seconds) + summary.turn_advice(screen, view)
     return lines + [paint(line, "dim") for line in delays(screen, view, now)]
+
+
+def cards_in_play(screen: Screen, view: TableView) -> list[str]:
+    return [summary.standings(screen, view), *([summary.hand(screen, view)] if view.hand else [])]
 
 
 def delays(screen: Screen, view: TableView, now: float) -> list[str]:

@@ -26,7 +26,7 @@ async def run_terminal(door: Door, sitting: Sitting | None) -> Sitting | None:
 
 
 async def choose_table(door: Door, *, running: bool = False) -> Nearby:
-    """Wait for a lobby, or with `running` for any table that can be watched: the only one, or the player's choice."""
+    """Wait for a lobby, or with `running` for a table to watch: the only one, or the player's choice."""
     with _open_screen(door, listen=not door.autoplay) as screen:
         return await pick_table(screen, door, running=running)
 

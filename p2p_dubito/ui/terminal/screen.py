@@ -1,6 +1,7 @@
 """A console together with how this player likes to be spoken to."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import groupby
 
 from p2p_dubito.errors import DubitoError
@@ -28,6 +29,7 @@ class Screen:
         self.console = console
         self.plain = plain  # for a screen reader: nothing is redrawn, and cards are words
         self._remember = remember
+        self._question = ""
         self._speak(language)
 
     @property
@@ -35,21 +37,25 @@ class Screen:
         return self.console.live and not self.plain
 
     def say(self, *lines: str) -> None:
+        if lines and self._question:
+            lines, self._question = (paint(f"> {self._question}", "dim"), *lines), ""
         self.console.say(*lines)
 
     def tell(self, key: str, *styles: Style, **values: object) -> None:
         self.say(paint(self.words(key, **values), *styles))
 
-    def refuse(self, error: DubitoError) -> None:
-        self.say(paint(tell_error(self.words, error), "yellow"))
-
     def error(self, key: str, **values: object) -> DubitoError:
         return DubitoError(self.words(key, **values))
 
-    def echo(self, line: str) -> None:
-        """Keep in the story what the line editor has just cleared."""
-        if self.has_panel and line.strip():
-            self.say(paint(f"> {printable(line)}", "dim"))
+    @contextmanager
+    def answering(self, line: str) -> Iterator[None]:
+        """Carry out a typed line. The editor has cleared it, so it is repeated above any answer."""
+        self._question = printable(line).strip() if self.has_panel else ""
+        try:
+            yield
+        except DubitoError as error:
+            self.say(paint(tell_error(self.words, error), "yellow"))
+        self._question = ""
 
     def show_panel(self, lines: Sequence[str]) -> None:
         rule = paint("─" * min(self.console.width, 79), "dim")

@@ -47,7 +47,7 @@ def event_lines(screen: Screen, event: ev.Event, view: TableView) -> Iterator[st
         case ev.Doubted():
             yield from ("  " + paint(told, "bold", "magenta"), SUSPENSE)
         case ev.Opened():
-            yield from (f"  {words('turned')} {screen.cards(rules, event.cards)}", SUSPENSE)
+            yield from (f"  {words('turned')} {screen.cards(rules, rules.sorted(event.cards))}", SUSPENSE)
             yield "  " + paint(tell_verdict(words, event, view), "bold", "green" if event.truthful else "red")
         case ev.Took():
             yield f"  {told}"
@@ -79,9 +79,9 @@ class Story:
         self._delay_told: object = None
 
     def news(self, view: TableView) -> Iterator[str | None]:
-        old, self._old = self._old, view
-        if old is view:
+        if self._old is view or (self._old is None and summary.is_starting(view)):
             return
+        old, self._old = self._old, view
         if old and (old.events or old.ending) and old.fingerprint != view.fingerprint:
             old, self._chat_told, self._rematch = None, -1, True
         yield from self._table(old, view)

@@ -11,6 +11,10 @@ from p2p_dubito.ui.words.narration import rank_name, tell_claim, tell_duration
 FEW_CARDS = 3
 
 
+def is_starting(view: TableView) -> bool:
+    return view.stage == "lobby" and len(view.players) == view.seats
+
+
 def roster(screen: Screen, view: TableView) -> str:
     words = screen.words
     names = []
@@ -98,6 +102,8 @@ def doubt_advice(screen: Screen, view: TableView, seconds: int = 0) -> list[str]
 
 
 def lobby_advice(screen: Screen, view: TableView) -> str:
+    if is_starting(view):
+        return screen.words("lobby.full")
     missing = (view.seats or MIN_PLAYERS) - len(view.players)
     if missing > 0:
         return screen.words("lobby.short.host" if view.hosting else "lobby.short", count=missing)

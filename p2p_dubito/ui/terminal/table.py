@@ -6,10 +6,9 @@ import trio
 
 from p2p_dubito.app.sitting import Sitting
 from p2p_dubito.app.view import TableView
-from p2p_dubito.errors import DubitoError
 from p2p_dubito.ui.terminal.aim import Aim
 from p2p_dubito.ui.terminal.controls import Controls
-from p2p_dubito.ui.terminal.panel import panel
+from p2p_dubito.ui.terminal.panel import cards_in_play, panel
 from p2p_dubito.ui.terminal.review import Review
 from p2p_dubito.ui.terminal.screen import Screen
 from p2p_dubito.ui.terminal.story import Story
@@ -28,6 +27,7 @@ class Table:
         self._controls = Controls(screen, sitting, self._review)
         self._aim = Aim(0 if screen.console.scripted else screen.console.reaction)
         self._idle_lines = 0
+        self._told = sitting.view
 
     async def run(self) -> None:
         """Returns when the game is over and the player wants no more, or has left."""
@@ -54,7 +54,7 @@ class Table:
                     await self._hold_breath()
             if view.stage == "over" and not self._sitting.autoplay:
                 await self._review.sum_up(view)
-        now = trio.current_time()
+        self._told, now = view, trio.current_time()
         self._aim.show(view.claim.number if view.claim and view.can_doubt else None, now)
         self._screen.say(*self._story.reminders(view, now))
         self._screen.show_panel(panel(self._screen, view, now))
@@ -63,7 +63,8 @@ class Table:
     async def _hold_breath(self) -> None:
         """A pause, which ends as soon as it would cost the player time to doubt."""
         self._aim.show(None, trio.current_time())
-        self._screen.show_panel([])
+        # The new counts would give the verdict away.
+        self._screen.show_panel(cards_in_play(self._screen, self._told) if self._told.order else [])
         with trio.move_on_after(SUSPENSE_SECONDS):
             while not (view := self._sitting.view).can_doubt:
                 await self._sitting.changed(view)
@@ -87,11 +88,8 @@ class Table:
         target = self._aim.target(typed.begun)
         if target is None and self._console.scripted and view.claim and view.can_doubt:
             target = view.claim.number  # written ahead, and it has waited for this play
-        self._screen.echo(typed.text)
-        try:
+        with self._screen.answering(typed.text):
             self._controls.obey(typed.text, target)
-        except DubitoError as error:
-            self._screen.refuse(error)
         self._idle_lines = self._idle_lines + 1 if self._sitting.view is view else 0
 
     def _silent(self) -> bool:
