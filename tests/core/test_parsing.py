@@ -13,7 +13,7 @@ from p2p_dubito.errors import DubitoError
 from p2p_dubito.rules.house import Rules
 from tests.support.scripted import table
 
-GONE = object()
+GONE = ...
 
 
 def edited(value, path, new):
