@@ -25,13 +25,13 @@ def headline(report: AuditReport) -> str:
             return f"{report.reason} Their own signature shows it, at line {report.line}."
         case "unfinished":
             return f"{report.reason} Every check holds as far as it goes."
-    return f"Line {report.line}: {report.reason} Nobody is blamed for that."
+    return f"Line {report.line}: {report.reason} Nobody is blamed."
 
 
 def advice(report: AuditReport) -> str | None:
     if report.code == "other-game":
         return "Check the fingerprint that you gave, or ask for the transcript of that game."
-    if report.verdict == "damaged" and report.code != "unknown-version":
+    if report.verdict == "damaged":
         return "Every player has a copy of the transcript. Ask for one, unedited, and audit that."
     if report.code == "cut-short":
         return "Another player's copy may go further."
@@ -74,13 +74,16 @@ def checks(report: AuditReport) -> list[Point]:
             f"{of_all('reveal', 'seeds')} matched. They fix the last shuffle and the turns.",
         ),
         "deal": ("Deal", f"{of_all('deal', 'players')} provably unlocked the others' cards without a swap."),
-        "play": ("Plays", f"{done['play']:,}, each in turn, of an allowed rank, from the player's own hand."),
-        "discard": ("Sets", f"{done['discard']:,} discarded, each provably complete and held."),
-        "open": ("Doubts", f"{done['open']:,}, each turning over the very cards that went down."),
+        "play": ("Plays", f"{done['play']:,} made in turn, of an allowed rank, from the player's own hand."),
+        "discard": ("Sets", f"{done['discard']:,} discarded, provably complete and held."),
+        "open": ("Doubts", f"{done['open']:,} settled by turning over the very cards that went down."),
         "mix": ("Piles", f"{moved}: no card was swapped, lost or added."),
         "resume": ("Removals", "The table went on only by the signed vote of a majority."),
         "close": ("Result", f"{counted(done['close'], 'player')} signed the result that the moves lead to."),
-        "disclose": ("Hands", f"{counted(done['disclose'], 'disclosed key')} fit every card put down."),
+        "disclose": (
+            "Hands",
+            f"{counted(done['disclose'], 'disclosed key')} matched every card that they had put down.",
+        ),
     }
     return [Point(*point) for kind, point in told.items() if done[kind]]
 

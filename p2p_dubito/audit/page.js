@@ -16,7 +16,7 @@ if (story) {
   const cards = (row) =>
     typeof row === "string"
       ? row.split(" ").map((code) => faces.get(code).cloneNode(true))
-      : [...Array.from({ length: row }, () => span("card back")), span("count", row)];
+      : [span("count", row), ...Array.from({ length: row }, () => span("card back"))];
 
   const show = (wanted) => {
     lines[now].removeAttribute("aria-current");

@@ -10,6 +10,7 @@ from p2p_dubito.core.messages import Message, NotAMessage
 from p2p_dubito.core.transcript import FORMAT, VERSION
 
 _HEADER_KEYS = {"format", "version", "fingerprint", "game", "charter"}
+_RECODED = "copying it as text can change the accented letters of a name: copy the file itself"
 
 
 def read_header(line: int, value: object) -> Charter:
@@ -17,8 +18,10 @@ def read_header(line: int, value: object) -> Charter:
         raise Damage("not-a-transcript", line, "if `jq -s` made this array, `jq -c '.[]'` undoes it")
     if not isinstance(value, dict) or value.get("format") != FORMAT:
         raise Damage("not-a-transcript", line, "it does not begin with a transcript's header")
-    if not is_number(value.get("version")) or value["version"] != VERSION:
-        raise Damage("unknown-version", line, f"it reads version {VERSION}; a newer one may read this file")
+    if not is_number(version := value.get("version")):
+        raise Damage("unknown-version", line, "its version is missing, or not a number")
+    if version != VERSION:
+        raise Damage("unknown-version", line, f"{version}, not {VERSION}; a newer p2p-dubito may read it")
     if value.keys() != _HEADER_KEYS:
         raise Damage("bad-header", line, "a field is missing or unknown")
     try:
@@ -26,7 +29,8 @@ def read_header(line: int, value: object) -> Charter:
     except BadCharter as error:
         raise Damage("bad-header", line, str(error)) from None
     if (value["game"], value["fingerprint"]) != (charter.game.hex(), charter.fingerprint):
-        raise Damage("bad-game-id", line)
+        plain = "".join((charter.table, *charter.names)).isascii()
+        raise Damage("bad-game-id", line, "" if plain else _RECODED)
     return charter
 
 

@@ -54,8 +54,7 @@ def records(text: str) -> Iterator[tuple[int, object]]:
         try:
             value, end = decoder.raw_decode(window, start - offset)
         except json.JSONDecodeError as error:
-            torn = text.find("\n", offset + error.pos) < 0 and text[start] == "{" and not text.endswith("}")
-            raise Damage(code, line, "the file stops in mid-line" if torn else "not JSON") from None
+            raise Damage(code, line, _why_not_json(text, start, offset + error.pos)) from None
         except RecursionError:
             raise Damage(code, line, "nested too deeply") from None
         except ValueError as error:
@@ -106,6 +105,13 @@ def _skip_space(text: str, start: int) -> int:
     space = _SPACE.match(text, start)
     assert space is not None
     return space.end()
+
+
+def _why_not_json(text: str, start: int, fault: int) -> str:
+    if text[start] != "{":
+        return f"stray text, beginning {text[start : start + 20].splitlines()[0]!r}"
+    torn = text.find("\n", fault) < 0 and not text.endswith("}")
+    return "the file stops in mid-line" if torn else f"broken JSON near {text[fault : fault + 20]!r}"
 
 
 def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:

@@ -13,6 +13,7 @@ from pathlib import Path
 from msgspec.structs import replace
 from tqdm import tqdm
 
+from p2p_dubito.app.home import Home
 from p2p_dubito.app.view import PlayerView, TableView
 from p2p_dubito.audit import account
 from p2p_dubito.audit.check import read_expectation, report_on
@@ -71,8 +72,6 @@ def _is_piped() -> bool:
 
 
 def _last_game() -> str:
-    from p2p_dubito.app.home import Home
-
     if not (games := Home().past_games()):
         raise DubitoError(
             "No game has been saved on this computer yet. Name a transcript (dubito audit FILE), "

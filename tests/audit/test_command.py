@@ -1,6 +1,7 @@
 import gzip
 import io
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -10,6 +11,7 @@ from html.parser import HTMLParser
 import pytest
 
 from p2p_dubito import DubitoError, Rules
+from p2p_dubito.app.home import Home
 from p2p_dubito.cli import audit
 from p2p_dubito.core.settings import Settings
 from tests.support import games
@@ -76,6 +78,20 @@ def test_standard_input(run, game, save, monkeypatch, words):
     with open(save("packed", gzip.compress(game.transcript()))) as stdin:
         monkeypatch.setattr("sys.stdin", stdin)
         assert run(*words, "--json")[1]["verdict"] == "valid"
+
+
+def test_with_no_file_it_takes_the_last_game_even_beside_an_idle_pipe(run, game, removals, monkeypatch):
+    monkeypatch.setattr("p2p_dubito.cli.auditing._PATIENCE", 0)
+    reader, writer = os.pipe()
+    with open(reader) as idle, open(writer, "w"):
+        monkeypatch.setattr("sys.stdin", idle)
+        with pytest.raises(DubitoError, match="No game has been saved"):
+            run()
+        Home().games.mkdir()
+        for when, each in enumerate((game, removals)):
+            (path := Home().transcript_path(each.charter, 0)).write_bytes(each.transcript())
+            os.utime(path, (when, when))
+        assert run("--json")[1]["fingerprint"] == removals.charter.fingerprint
 
 
 def test_a_console_without_unicode_gets_the_nearest_text(hostile, save, monkeypatch):

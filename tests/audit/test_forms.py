@@ -71,6 +71,11 @@ def test_a_file_that_cannot_be_read_says_why_and_where(game, code, line, spoil):
     assert report.reason.isprintable()
 
 
+def test_a_name_mangled_by_a_wrong_encoding_is_pointed_out(game):
+    report = audit_transcript(game.transcript().replace(b"Ada", "AdÃ²".encode()))
+    assert report.code == "bad-game-id" and "accented letters" in report.reason
+
+
 def test_records_are_found_across_the_parsers_windows():
     record = json.dumps(["x" * (source.MAX_RECORD - 4)])
     assert [line for line, _ in source.records("\n\n".join([record, "1", record] * 2))] == [1, 3, 5, 7, 9, 11]
