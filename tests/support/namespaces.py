@@ -134,13 +134,14 @@ class Lan:
         if sys.platform != "linux":
             unavailable("network namespaces need Linux")
         require("unshare", "nsenter", "ip")
-        with ExitStack() as cleanup:
+        with ExitStack() as on_failure:
+            self._cleanup = cleanup = on_failure.enter_context(ExitStack())
             switch = Namespace(cleanup, "unshare", "--map-root-user", "--net")
             made = switch.run("ip", "link", "add", "lan", "up", "type", "bridge", "mcast_snooping", "0")
             if made.returncode:
                 unavailable(f"cannot make a bridge: {made.stderr.strip()}")
             self.hosts = [Host(cleanup, switch, number) for number in range(1, self._size + 1)]
-            self._cleanup = cleanup.pop_all()
+            on_failure.pop_all()
         return self
 
     def __exit__(self, *_):
