@@ -52,6 +52,7 @@ class Ledger:
         self._seen: set[bytes] = set()
         self._parked: dict[int, deque[Message]] = defaultdict(deque)
         self._unjudged: dict[str, list[Message]] = defaultdict(list)  # votes and leavings, by parent
+        self._refused: set[bytes] = set()  # of those, the ones found bad too late to be shown
         self._tips = {root.state.hash: root}  # the furthest node of each epoch
         self._resumed = root  # the first node of the latest epoch that all its survivors entered
         self._fresh: deque[Node] = deque()
@@ -154,6 +155,8 @@ class Ledger:
             return
         if any(each.parent in self.nodes and each.parent in self._unjudged for each in carried.messages):
             return  # counted again once they are judged
+        if any(each.id in self._refused for each in carried.messages):
+            return
         base = self.nodes[carried.base.message.parent]
         state = open_epoch(base.state, carried)
         if state.hash not in self.nodes:
@@ -178,8 +181,9 @@ class Ledger:
 
     def _wake_children(self, node: Node) -> None:
         early = self._unjudged.pop(node.state.hash, [])
-        if not all(self._judge(node, message) for message in early):
-            return
+        for message in early:
+            if not self.closed and not self._judge(node, message):
+                self._refused.add(message.id)
         for message in early:
             self._count_with(message)
         for parked in list(self._parked.values()):

@@ -3,6 +3,8 @@
 import pytest
 
 from p2p_dubito.audit.check import audit_transcript
+from p2p_dubito.core.steps import open_epoch
+from p2p_dubito.core.votes import Ballot, Carried
 from p2p_dubito.rules.moves import Play
 from tests.support.scripted import table
 from tests.vectors.vector import first_player
@@ -53,6 +55,21 @@ def test_evidence_from_a_dropped_branch_does_not_take_the_result_out_of_the_tran
     game.remove(silent=[removed]).run("disclose").post(late)
     assert game.ledger.add(dropped.say(removed, "doubt")) == []
     assert verdict(game.run()) == ("valid", None, game.charter.names[game.order[1]])
+
+
+def test_a_refused_vote_on_a_dropped_branch_cannot_carry_and_replace_the_result():
+    game = table(players=4)
+    dropped = game.fork().step()
+    removed, accomplice, late = game.turn, game.order[2], dropped.messages[-1]
+    game.remove(silent=[removed]).run("disclose")
+    countersigned = game.transcript()
+
+    coup = dropped.vote(removed, [removed], epoch=5)
+    echo = game.resigned(game.vote(accomplice, [removed], epoch=5), parent=bytes(32).hex())
+    seized = open_epoch(dropped.state, Carried(Ballot.read(coup), (coup,)))
+    for message in (coup, late, echo, game.seats[removed].routine(seized)):
+        game.ledger.add(message)
+    assert game.transcript().startswith(countersigned)
 
 
 def test_a_finished_game_takes_no_more_messages():
