@@ -18,19 +18,22 @@ def counted(count: int, noun: str) -> str:
 
 def headline(report: AuditReport) -> str:
     """What follows the verdict's own word."""
+    where = f"{report.line} of {report.file}" if report.file else report.line
     match report.verdict:
         case "valid":
             return "The game is complete and countersigned, and every check holds."
         case "cheating":
-            return f"{report.reason} Their own signature shows it, at line {report.line}."
+            return f"{report.reason} Their own signature shows it, at line {where}."
         case "unfinished":
             return f"{report.reason} Every check holds as far as it goes."
-    return f"Line {report.line}: {report.reason} Nobody is blamed."
+    return f"Line {where}: {report.reason} Nobody is blamed."
 
 
 def advice(report: AuditReport) -> str | None:
     if report.code == "other-game":
         return "Check the fingerprint that you gave, or ask for the transcript of that game."
+    if report.verdict == "damaged" and report.file:
+        return "Audit the other copies without this one."
     if report.verdict == "damaged":
         return "Every player has a copy of the transcript. Ask for one, unedited, and audit that."
     if report.code == "cut-short":
@@ -50,8 +53,8 @@ def facts(report: AuditReport) -> list[Point]:
     ]
     if report.removed:
         points.append(Point("Gone", ", ".join(report.removed)))
-    length = f"{counted(report.plays, 'play')} and {counted(report.doubts, 'doubt')}"
-    return [*points, Point("Result", f"{_result(report)}, after {length}")]
+    length = f", after {counted(report.plays, 'play')} and {counted(report.doubts, 'doubt')}"
+    return [*points, Point("Result", _result(report) + (length if report.plays else ""))]
 
 
 def checks(report: AuditReport) -> list[Point]:
@@ -64,6 +67,7 @@ def checks(report: AuditReport) -> list[Point]:
         return f"All {seats} {noun}" if done[kind] == seats else f"{done[kind]} of the {seats} {noun}"
 
     signed = f"{counted(done.total(), 'message')}, each signed by its player and chained to those before."
+    closed = f"{counted(done['close'], 'player')} signed the result that the moves lead to"
     moved = f"{counted(done['handover'], 'proof')} of handing over and {done['mix']:,} of mixing"
     told = {
         "agree": ("Signatures", signed),
@@ -79,7 +83,7 @@ def checks(report: AuditReport) -> list[Point]:
         "open": ("Doubts", f"{done['open']:,} settled by turning over the very cards that went down."),
         "mix": ("Piles", f"{moved}: no card was swapped, lost or added."),
         "resume": ("Removals", "The table went on only by the signed vote of a majority."),
-        "close": ("Result", f"{counted(done['close'], 'player')} signed the result that the moves lead to."),
+        "close": ("Result", f"{closed}." if report.outcome else f"{closed}, but not everybody has."),
         "disclose": (
             "Hands",
             f"{counted(done['disclose'], 'disclosed key')} matched every card that they had put down.",

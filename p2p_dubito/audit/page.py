@@ -160,7 +160,8 @@ def _replay(replay: Replay, narrate: Callable[[ev.Event], str]) -> _Html:
     )
     table = _tag("div", _row("Pile"), (_row(player.name) for player in replay.players), class_="felt")
     deck = _tag("template", (_card(replay.rules, card) for card in dict.fromkeys(replay.rules.cards())))
-    story = _tag("ol", (_told(replay, frame, narrate(frame.event)) for frame in replay.frames), id="story")
+    lines = (_told(replay, frame, narrate(frame.event)) for frame in replay.frames)
+    story = _tag("ol", lines, id="story", tabindex="0", aria_label="The game, move by move")
     return _tag("div", _tag("div", controls, table, deck, id="stage", hidden=""), story, class_="replay")
 
 

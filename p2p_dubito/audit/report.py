@@ -22,6 +22,7 @@ class AuditReport(Struct, frozen=True, kw_only=True):
     reason: str | None = None  # the same as a sentence
     culprit: str | None = None  # only under "cheating"
     line: int | None = None  # under "cheating" and "damaged"
+    file: str | None = None  # the copy that is reported, when several are compared
 
     game: str | None = None
     fingerprint: str | None = None

@@ -36,6 +36,7 @@ _COLOURS: dict[Verdict, Style] = {
     "unfinished": "yellow",
     "damaged": "magenta",
 }
+_HOW_TO_CHECK = "Paste a printf line into a shell: it must print the hash that stands above it."
 _PATIENCE = 0.5  # seconds before a progress bar appears, and for a pipe to show that it holds something
 
 
@@ -48,17 +49,20 @@ def audit(args: argparse.Namespace) -> int:
     file, reading, rival = compare(copies)
     report = report_on(reading)
     if rival:
-        fork = f"The copies fork: line {report.line} of {file} conflicts with line {rival[1]} of {rival[0]}."
+        fork = f"The copies fork: the first message is line {rival[1]} of {rival[0]}."
         report = replace(report, reason=f"{report.reason} {fork}")
-    each = {name: report_on(copy) for name, copy in copies.items()} if len(copies) > 1 else {}
+    each = {}
+    if len(copies) > 1:
+        report = replace(report, file=file)
+        each = {name: report_on(copy) for name, copy in copies.items()}
     if args.html is not None:
         _write_page(Path(args.html), report, reading.chain, expected=expect is not None)
     if args.json:
-        _print_json(report, file, each)
+        _print_json(report, each)
     elif args.explain is not None:
         _print_working(report, reading.chain, args.explain)
     else:
-        _print_account(report, file, each, expected=expect is not None)
+        _print_account(report, each, expected=expect is not None)
     return EXIT_CODES[report.verdict]
 
 
@@ -93,10 +97,9 @@ def _read(file: str, expect: str | None) -> Reading:
         return read(sys.stdin.buffer if file == "-" else file, expect, progress)
 
 
-def _print_json(report: AuditReport, file: str, each: Mapping[str, AuditReport]) -> None:
+def _print_json(report: AuditReport, each: Mapping[str, AuditReport]) -> None:
     fields = report.as_dict()
     if each:
-        fields["file"] = file
         fields["files"] = [
             {"file": name, "verdict": one.verdict, "code": one.code, "line": one.line}
             for name, one in each.items()
@@ -108,9 +111,7 @@ def _verdict(report: AuditReport) -> str:
     return f"{paint(report.verdict.upper(), 'bold', _COLOURS[report.verdict])}. {account.headline(report)}"
 
 
-def _print_account(
-    report: AuditReport, file: str, each: Mapping[str, AuditReport], *, expected: bool
-) -> None:
+def _print_account(report: AuditReport, each: Mapping[str, AuditReport], *, expected: bool) -> None:
     say(_verdict(report))
     if advice := account.advice(report):
         say(advice)
@@ -118,7 +119,7 @@ def _print_account(
         _heading(f"{len(each)} copies, each taken alone")
         for name, one in each.items():
             where = f" at line {one.line}" if one.line else f" after {account.counted(one.plays, 'play')}"
-            say(f"{name}: {one.verdict}{where}{' (reported here)' if name == file else ''}", "  ")
+            say(f"{name}: {one.verdict}{where}{' (reported here)' if name == report.file else ''}", "  ")
         if report.verdict in ("valid", "unfinished"):
             say("No message in one conflicts with a message in another.", "  ")
     _print_points("The game", account.facts(report))
@@ -128,6 +129,8 @@ def _print_account(
         hands = [(name, report.hands.get(name, hidden)) for name in report.players]
         hands += [("Left over", report.discarded or hidden)] if report.discarded_count else []
         _print_points("The deal", [(name, " ".join(cards)) for name, cards in hands])
+    elif report.replay:
+        _print_points("The deal", [("Every hand", account.why_hidden(report))])
     if limits := account.limits(report, expected=expected):
         _heading("What a transcript cannot show")
         for limit in limits:
@@ -161,6 +164,8 @@ def _print_working(report: AuditReport, chain: Chain | None, subject: str | int)
     """All but the commands is a shell comment, so that no player's name is ever run."""
     working = _working(report, chain, subject)
     say(_verdict(report), "# ", "# ")
+    if any(isinstance(part, HashCheck) for part in working):
+        say(_HOW_TO_CHECK, "# ", "# ")
     for part in working:
         show("")
         if isinstance(part, HashCheck):

@@ -16,6 +16,7 @@ from p2p_dubito.cli import audit
 from p2p_dubito.core.settings import Settings
 from tests.support import games
 from tests.support.audits import command, parsed, plain_game, play, rewound
+from tests.vectors.files import FOLDER
 
 HOSTILE = ["<script>alert(1)</script>", "$(echo owned) `echo owned` '", '"><img src=x onerror=1> 名前']
 
@@ -58,6 +59,17 @@ def test_an_unfinished_game_claims_no_check_that_it_never_reached(run, game, sav
     code, text = run(save("cut", rewound(game, "reveal").transcript()))
     assert code == 3 and "Shuffles" in text
     assert "Reveals" not in text and "Turn order" not in text
+
+
+def test_a_result_that_some_have_not_signed_is_not_called_checked(run, saved, save):
+    lines = saved.read_bytes().splitlines(keepends=True)
+    first = next(at for at, line in enumerate(lines) if b'"kind":"close"' in line)
+    assert "not everybody has" in " ".join(run(save("cut", b"".join(lines[: first + 1])))[1].split())
+    assert "not everybody has" not in " ".join(run(saved)[1].split())
+
+
+def test_a_table_that_keeps_its_hands_secret_is_said_to(run):
+    assert "kept secret by this table" in run(FOLDER / "valid" / "secret-hands.jsonl")[1]
 
 
 def test_json_is_one_object(run, game, saved):
@@ -124,6 +136,8 @@ def test_copies_that_stop_or_part_without_conflict_blame_nobody(run, game, saved
 def test_a_damaged_copy_is_not_hidden_by_a_sound_one(run, saved, save):
     code, report = run(saved, save("torn", saved.read_bytes()[:-9]), "--json")
     assert code == 4 and report["file"].endswith("torn")
+    verdict = " ".join(run(saved, report["file"])[1].split("\n\n")[0].split())
+    assert "torn:" in verdict.replace(" ", "") and "other copies" in verdict
 
 
 def test_different_games_are_a_wrong_call(run, saved, save, removals):

@@ -5,7 +5,9 @@ import pytest
 
 from p2p_dubito.audit.check import audit_transcript
 from p2p_dubito.audit.damage import DAMAGE
+from p2p_dubito.cli import audit
 from p2p_dubito.core.refusals import REASONS
+from tests.support.audits import command
 from tests.vectors.files import FOLDER, make_files
 
 INDEX = json.loads((FOLDER / "index.json").read_bytes())
@@ -29,6 +31,15 @@ def test_the_auditor_gives_the_expected_verdict(entry):
     report = audit_transcript(FOLDER / entry["file"], expect=entry["expect"])
     fields = ("verdict", "code", "culprit", "line", "winner")
     assert {name: getattr(report, name) for name in fields} == {name: entry[name] for name in fields}
+
+
+@pytest.mark.parametrize("entry", INDEX["comparisons"], ids=lambda entry: entry["about"])
+def test_copies_get_the_expected_joint_verdict(entry, capsys, monkeypatch):
+    monkeypatch.chdir(FOLDER)
+    command(audit, *entry["files"], "--json")
+    report = json.loads(capsys.readouterr().out)
+    fields = ["verdict", "code", "culprit", "line", *(["file"] if entry["file"] else [])]
+    assert {name: report[name] for name in fields} == {name: entry[name] for name in fields}
 
 
 def test_the_published_hash_inputs_need_only_sha256():
