@@ -1,0 +1,45 @@
+"""How fast Dubito is on this computer. docs/figures.md explains each figure.
+
+    python tests/benchmark.py [--quick] [--json] [--only PART]...
+
+--quick takes fewer samples and leaves out the long game. Nothing is sent beyond this computer.
+"""
+
+import argparse
+import json
+import platform
+import sys
+import tempfile
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from tests.benchmarks import commands, deal, tables
+from tests.benchmarks.figures import Figures
+
+PARTS = {
+    "deal": deal.measure,
+    "table": tables.measure,
+    "long-game": tables.measure_long_game,
+    "listing": tables.measure_listing,
+    "commands": commands.measure,
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--quick", action="store_true")
+    parser.add_argument("--json", action="store_true")
+    parser.add_argument("--only", action="append", choices=PARTS)
+    options = parser.parse_args()
+    figures = Figures()
+    for name in options.only or [name for name in PARTS if not (options.quick and name == "long-game")]:
+        print(f"Measuring: {name}", file=sys.stderr)
+        with tempfile.TemporaryDirectory() as folder:
+            PARTS[name](figures, Path(folder), options.quick)
+    machine = f"{platform.platform(terse=True)}, {platform.machine()}, Python {platform.python_version()}"
+    print(json.dumps(figures.summary() | {"machine": machine}) if options.json else f"{machine}\n{figures}")
+
+
+if __name__ == "__main__":
+    main()
