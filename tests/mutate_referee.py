@@ -2,7 +2,8 @@
 
     python tests/mutate_referee.py [TEXT]
 
-With TEXT, only the checks whose description holds it. Exits 1 if any check can go unnoticed.
+With TEXT, only the checks whose description holds it. Exits 1 if any check can go unnoticed,
+other than those listed as redundant.
 """
 
 import ast
@@ -12,6 +13,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,6 +26,10 @@ GUARDS = {
     "messages.py": {"parse", "is_authentic"},
     "votes.py": {"read", "tally"},
     "ledger.py": {"add", "_place", "_judge", "_park", "_count"},
+}
+# No message can tell these from their absence.
+REDUNDANT = {
+    "body.rank in state.rules.pack.ranks": "no other rank has a set's worth of cards, not even the jokers",
 }
 # The quickest first, because a run stops at its first failure.
 TESTS = [
@@ -75,6 +81,9 @@ def removals(node, guarding):
             yield size, "None"
         case ast.If(test=condition) | ast.IfExp(test=condition) if guarding:
             yield from clauses(condition, False)
+            # Dropping one part of an `and` only widens it, so the whole goes too.
+            if isinstance(condition, ast.BoolOp) and isinstance(condition.op, ast.And):
+                yield condition, "False"
         case ast.comprehension(ifs=[condition]) | ast.Return(ast.BoolOp() | ast.Compare() as condition) if (
             guarding
         ):
@@ -108,17 +117,19 @@ def main(wanted=""):
         shutil.copy(ROOT / "pyproject.toml", copy)
         if failure := first_failure(copy):
             sys.exit(f"{failure} fails with every check in place. Mend that first.")
-        chosen, unnoticed = [mutant for mutant in mutants(copy) if wanted in str(mutant)], 0
+        chosen, tally = [mutant for mutant in mutants(copy) if wanted in str(mutant)], Counter()
         for mutant in chosen:
             path = copy / CORE / mutant.file
             source = path.read_bytes()
             path.write_bytes(mutant.applied_to(source))
             failure = first_failure(copy)
             path.write_bytes(source)
-            unnoticed += failure is None
-            print(f"{mutant}\n    {failure or 'UNNOTICED'}", flush=True)
-    print(f"{len(chosen)} checks removed, {unnoticed} unnoticed")
-    return 1 if unnoticed or not chosen else 0
+            excuse = REDUNDANT.get(ast.unparse(mutant.node))
+            fate = "caught" if failure else "redundant" if excuse else "UNNOTICED"
+            tally[fate] += 1
+            print(f"{mutant}\n    {fate}: {failure or excuse or 'every test passes'}", flush=True)
+    print(f"{len(chosen)} checks removed: {', '.join(f'{count} {fate}' for fate, count in tally.items())}")
+    return 1 if tally["UNNOTICED"] or not chosen else 0
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from p2p_dubito.audit.check import audit_transcript
 from p2p_dubito.core.evidence import Evidence
-from p2p_dubito.core.ledger import MAX_PARKED, MAX_VOTES, Ledger
+from p2p_dubito.core.ledger import MAX_PARKED, MAX_PROMISE, MAX_VOTES, Ledger
 from p2p_dubito.core.transcript import transcript
 from tests.support.scripted import table
 
@@ -85,6 +85,14 @@ def test_a_flood_of_votes_is_bounded_and_its_author_can_still_be_removed():
     assert game.remove(silent=[2]).state.members == (0, 1)
 
 
+def test_a_seat_that_has_used_up_its_votes_is_still_heard():
+    game = table("commit")
+    for epoch in range(1, MAX_VOTES + 1):
+        game.ledger.add(game.vote(2, [1, 2], epoch=epoch))
+    leaving = game.say(2, "leave")
+    assert game.ledger.add(leaving) == [leaving]
+
+
 def test_a_vote_overtakes_a_step_that_closes_late():
     game = table("commit")
     commits, votes = step_of(game), [game.vote(seat, [0, 1]) for seat in (0, 1)]
@@ -126,6 +134,25 @@ def test_nor_by_being_counted_in_the_moment_between_its_parent_and_its_judging()
     game.post(leaving, *votes)
     ledger = ledger_of(game, game.vote(0, [0], [4]), *votes, leaving, *agreed)
     assert (ledger.evidence.code, ledger.head.state.epoch) == ("no-majority", 1)
+
+
+def test_no_vote_is_counted_once_there_is_evidence():
+    game = table("commit", players=4)
+    ledger = ledger_of(game, game.vote(3, [3]), game.vote(2, [2]), *game.messages)
+    assert (ledger.evidence.culprit, ledger.head.state.epoch) == (3, 0)
+
+
+def test_a_leaving_from_a_dropped_branch_counts_as_it_stands():
+    game = table("commit", players=4)
+    stray = game.resigned(game.say(3, "leave"), parent=NOWHERE)
+    game.post(stray, *(game.vote(seat, range(3), [3]) for seat in range(3)))
+    assert game.state.phase == "resume"
+
+
+def test_a_large_vote_is_not_kept_without_being_judged():
+    game = table("commit")
+    large = game.resigned(game.vote(0, range(MAX_PROMISE)), parent=NOWHERE)
+    assert (game.ledger.add(large), game.ledger.ballots[0]) == ([], {})
 
 
 def test_a_vote_from_a_dropped_branch_counts_as_it_stands():
