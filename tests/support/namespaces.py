@@ -41,19 +41,15 @@ def unavailable(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
-class Namespace:
-    """Lasts as long as its first process, which ends when the tests do, however they end."""
+class Computer:
+    """This one, as it is. What it starts ends with `cleanup`, an ExitStack."""
 
-    def __init__(self, cleanup, *unshare):
+    def __init__(self, cleanup):
         self._cleanup = cleanup
-        holder = self._spawn([*unshare, "sh", "-c", "echo; exec cat"], stdin=subprocess.PIPE)
-        if not holder.stdout.readline():
-            unavailable(f"cannot make a network namespace: {holder.stderr.read().strip()}")
-        self.pid = holder.pid
-        self.prefix = ["nsenter", f"--target={self.pid}", "--user", "--net", "--preserve-credentials"]
+        self.prefix = []
 
     def start(self, *command, env=None, **options):
-        """A Popen, by default with text pipes for output, that is killed with the Lan. `env` is added."""
+        """A Popen, by default with text pipes for output, that is killed at the end. `env` is added."""
         return self._spawn([*self.prefix, *map(str, command)], env, **options)
 
     def run(self, *command, timeout=60, **options):
@@ -74,6 +70,18 @@ class Namespace:
         self._cleanup.enter_context(process)
         self._cleanup.callback(_kill, process)
         return process
+
+
+class Namespace(Computer):
+    """Lasts as long as its first process, which ends when the tests do, however they end."""
+
+    def __init__(self, cleanup, *unshare):
+        super().__init__(cleanup)
+        holder = self._spawn([*unshare, "sh", "-c", "echo; exec cat"], stdin=subprocess.PIPE)
+        if not holder.stdout.readline():
+            unavailable(f"cannot make a network namespace: {holder.stderr.read().strip()}")
+        self.pid = holder.pid
+        self.prefix = ["nsenter", f"--target={self.pid}", "--user", "--net", "--preserve-credentials"]
 
 
 class Host(Namespace):
@@ -116,6 +124,13 @@ class Host(Namespace):
     def use_ipv6(self):
         """Give eth0 its link-local address, at once."""
         self.shell("cd /proc/sys/net/ipv6/conf/eth0; echo 0 > accept_dad; echo 0 > disable_ipv6")
+
+    def with_small_disk(self, folder, size):
+        """This host, for processes that find only `size` of room in the folder."""
+        small = Namespace(self._cleanup, *self.prefix, "unshare", "--mount")
+        small.prefix += ["--mount", "--wd"]
+        small.shell(f"mount -t tmpfs -o size={size} none '{folder}'")
+        return small
 
     def hold_mdns_port(self):
         """Start a program that will not share port 5353."""
@@ -168,6 +183,8 @@ class Lan:
 
 
 def _kill(process):
-    if process.poll() is None:
+    if sys.platform == "win32":
+        process.kill()
+    elif process.poll() is None:
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
