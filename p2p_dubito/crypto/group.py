@@ -91,11 +91,12 @@ def public_sum(terms: Iterable[Term]) -> Point:
     """The sum of the products, in variable time: only for scalars that everybody knows."""
     products = []
     for scalar, point in terms:
-        if point._parsed is not None:
-            product = ffi.new(_PARSED, point._parsed[0])
-            # The library refuses zero, whose product adds nothing.
-            if lib.secp256k1_ec_pubkey_tweak_mul(ctx, product, (scalar % ORDER).to_bytes(SCALAR_BYTES)):
-                products.append(product)
+        if point._parsed is None:
+            continue
+        product, encoded = ffi.new(_PARSED, point._parsed[0]), (scalar % ORDER).to_bytes(SCALAR_BYTES)
+        # The library refuses zero, whose product adds nothing.
+        if scalar == 1 or lib.secp256k1_ec_pubkey_tweak_mul(ctx, product, encoded):
+            products.append(product)
     return _combine(products)
 
 

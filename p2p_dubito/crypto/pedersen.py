@@ -2,9 +2,19 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import accumulate
 from typing import NamedTuple
 
-from p2p_dubito.crypto.group import BASE, Point, Term, derive_point, public_sum, secret_sum
+from p2p_dubito.crypto.group import (
+    BASE,
+    Point,
+    Term,
+    derive_point,
+    point_sum,
+    public_key,
+    public_sum,
+    secret_sum,
+)
 from p2p_dubito.crypto.hashing import encode_number
 
 
@@ -20,6 +30,15 @@ def _terms(values: Sequence[int], blinding: int) -> list[Term]:
 
 def commit_to(values: Sequence[int], blinding: int) -> Point:
     return secret_sum(_terms(values, blinding))
+
+
+def commit_to_places(places: Sequence[int], blinding: int) -> Point:
+    """`commit_to` for n values from 1 to n. Every permutation takes the same number of additions."""
+    by_place: list[list[Point]] = [[] for _ in places]
+    for index, place in enumerate(places, 1):
+        by_place[place - 1].append(generator(index))
+    # Summed from the far end, the generator of place k is in k of the running sums.
+    return point_sum([public_key(blinding), *accumulate(map(point_sum, reversed(by_place)))])
 
 
 class Opening(NamedTuple):

@@ -10,10 +10,10 @@ from collections.abc import Sequence
 
 from p2p_dubito.crypto.errors import LengthError
 from p2p_dubito.crypto.fiat_shamir import ProofTranscript
-from p2p_dubito.crypto.group import BASE, Point, public_sum
+from p2p_dubito.crypto.group import BASE, Point
 from p2p_dubito.crypto.hashing import Context, Entropy
 from p2p_dubito.crypto.layout import check_same_length, pack, unpack
-from p2p_dubito.crypto.pedersen import all_open, commit_to
+from p2p_dubito.crypto.pedersen import all_open, commit_to, commit_to_places
 from p2p_dubito.crypto.sealed import Sealed, mask
 from p2p_dubito.crypto.shuffle_arguments import (
     MultiExponentProver,
@@ -56,7 +56,7 @@ def prove_shuffle(
     nonces = transcript.nonces([*order, *randomness], entropy)
 
     places, r = [source + 1 for source in order], next(nonces)
-    c_places = commit_to(places, r)
+    c_places = commit_to_places(places, r)
     powers = _powers_of_x(transcript, c_places, len(before))
 
     exponents, s = [powers[source] for source in order], next(nonces)
@@ -95,13 +95,11 @@ def verify_shuffle(
         *multi_exponent_openings(c_exponents, multi_commitments, f, multi_responses),
     ]
     transcript.absorb_bytes("proof", proof)
-    if not all_open(openings, transcript.weights(len(openings))):
-        return False
-    target = Sealed(
-        public_sum(zip(powers, [card.a for card in before], strict=True)),
-        public_sum(zip(powers, [card.b for card in before], strict=True)),
+    *weights, fold = transcript.weights(len(openings) + 1)
+    target = list(zip(powers, before, strict=True))
+    return all_open(openings, weights) and reaches_target(
+        key, after, target, multi_commitments, f, multi_responses, fold
     )
-    return reaches_target(key, after, target, multi_commitments, f, multi_responses)
 
 
 def _start(context: Context, key: Point, before: Sequence[Sealed]) -> ProofTranscript:

@@ -61,17 +61,6 @@ def product_openings(
     ]
 
 
-def _combination(
-    key: Point, cards: Sequence[Sealed], exponents: Sequence[int], message: int, randomness: int
-) -> tuple[list[Term], list[Term]]:
-    """Both halves of: message·G sealed with this randomness, plus each card times its exponent."""
-    pairs = list(zip(exponents, cards, strict=True))
-    return (
-        [(randomness, BASE), *[(exponent, card.a) for exponent, card in pairs]],
-        [(message, BASE), (randomness, key), *[(exponent, card.b) for exponent, card in pairs]],
-    )
-
-
 class MultiExponentProver:
     """Multi-exponentiation argument: the cards times committed exponents sum to a target, once re-masked."""
 
@@ -86,8 +75,13 @@ class MultiExponentProver:
     ) -> None:
         masks = list(islice(nonces, len(cards)))
         r_0, message, s_0, tau_0 = islice(nonces, 4)
-        halves = _combination(key, cards, masks, message, tau_0)
-        self.commitments = [commit_to(masks, r_0), commit_to([message], s_0), *map(secret_sum, halves)]
+        pairs = list(zip(masks, cards, strict=True))
+        self.commitments = [
+            commit_to(masks, r_0),
+            commit_to([message], s_0),
+            secret_sum([(tau_0, BASE), *[(mask, card.a) for mask, card in pairs]]),
+            secret_sum([(message, BASE), (tau_0, key), *[(mask, card.b) for mask, card in pairs]]),
+        ]
         self._secrets = [*exponents, blinding, 0, 0, randomness]
         self._masks = [*masks, r_0, message, s_0, tau_0]
 
@@ -110,15 +104,22 @@ def multi_exponent_openings(
 def reaches_target(
     key: Point,
     cards: Sequence[Sealed],
-    target: Sealed,
+    target: Sequence[tuple[int, Sealed]],
     commitments: Sequence[Point],
     challenge: int,
     responses: Sequence[int],
+    weight: int,
 ) -> bool:
-    """The multi-exponentiation argument's equation between sealed cards."""
-    masked_a, masked_b = commitments[2:]
+    """The multi-exponentiation argument's equation between sealed cards.
+
+    Its halves are checked as one, b + weight·a, as a weight is quicker to multiply by than an exponent.
+    The weight must hash the whole proof.
+    """
     *exponents, _, message, _, tau = responses
-    terms_a, terms_b = _combination(key, cards, exponents, message, tau)
-    a_holds = public_sum([*terms_a, (-challenge, target.a)]) == masked_a
-    b_holds = public_sum([*terms_b, (-challenge, target.b)]) == masked_b
-    return a_holds and b_holds
+    terms = [
+        (1, Sealed(*commitments[2:])),
+        *[(challenge * power, card) for power, card in target],
+        *[(-exponent, card) for exponent, card in zip(exponents, cards, strict=True)],
+    ]
+    folded = public_sum((scalar, public_sum([(1, card.b), (weight, card.a)])) for scalar, card in terms)
+    return folded == public_sum([(message + weight * tau, BASE), (tau, key)])
