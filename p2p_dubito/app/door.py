@@ -23,7 +23,7 @@ from p2p_dubito.net.guest import CodeNeeded
 from p2p_dubito.net.journal import Journal, JournalError
 from p2p_dubito.net.listing import Nearby
 from p2p_dubito.net.transport import Address, MemoryNetwork, TcpNetwork
-from p2p_dubito.rules.house import MAX_PLAYERS, MIN_PLAYERS
+from p2p_dubito.rules.house import MAX_PLAYERS, check_seats
 from p2p_dubito.text import MAX_NAME, tidy
 
 if TYPE_CHECKING:
@@ -206,10 +206,8 @@ def _checked_code(code: str | None) -> str | None:
 
 def _check_seating(seats: int | None, bots: int, bot_level: str) -> None:
     make_bot(bot_level)
-    if seats is not None and not MIN_PLAYERS <= seats <= MAX_PLAYERS:
-        raise DubitoError(
-            f"A table has {MIN_PLAYERS} to {MAX_PLAYERS} seats, not {seats}. Change the number."
-        )
+    if seats is not None:
+        check_seats(seats, "Change the number.")
     most = (seats or MAX_PLAYERS) - 1
     if not 0 <= bots <= most:
         raise DubitoError(f"There is room for 0 to {most} bots beside you, not {bots}. Change the numbers.")

@@ -8,7 +8,6 @@ from pathlib import Path
 import trio
 from msgspec.structs import replace
 
-from p2p_dubito.app.bell import Bell
 from p2p_dubito.app.view import ChatLine
 from p2p_dubito.core.charter import Charter
 from p2p_dubito.core.engine import Engine
@@ -18,6 +17,7 @@ from p2p_dubito.core.transcript import transcript
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.files import write_private
 from p2p_dubito.net import frames
+from p2p_dubito.net.bell import Bell
 from p2p_dubito.net.journal import Journal
 from p2p_dubito.net.mesh import Mesh, Routes
 from p2p_dubito.net.peer import Peer

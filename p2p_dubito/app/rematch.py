@@ -3,11 +3,11 @@
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from p2p_dubito.app.bell import Bell
 from p2p_dubito.app.match import Match
 from p2p_dubito.app.visit import Entrance, Visit
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.net import frames
+from p2p_dubito.net.bell import Bell
 from p2p_dubito.rules.house import MIN_PLAYERS
 
 Enter = Callable[[Entrance], Awaitable[Visit]]

@@ -7,7 +7,6 @@ from functools import partial
 import trio
 from msgspec.structs import replace
 
-from p2p_dubito.app.bell import Bell
 from p2p_dubito.app.match import Match
 from p2p_dubito.app.options import Companion, SeatOptions, Venue
 from p2p_dubito.app.rematch import arrange_rematch
@@ -19,6 +18,7 @@ from p2p_dubito.core.settings import Settings
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.net import frames
 from p2p_dubito.net.allowance import Allowance
+from p2p_dubito.net.bell import Bell
 from p2p_dubito.net.lobby import Lobby
 from p2p_dubito.rules.moves import DiscardSet, IllegalMove, Move, Play
 from p2p_dubito.text import MAX_CHAT, tidy

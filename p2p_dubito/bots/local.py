@@ -12,7 +12,7 @@ from p2p_dubito.errors import DubitoError
 from p2p_dubito.rules import events as ev
 from p2p_dubito.rules.board import Board
 from p2p_dubito.rules.cards import rank_of
-from p2p_dubito.rules.house import MAX_PLAYERS, MIN_PLAYERS, Rules
+from p2p_dubito.rules.house import Rules, check_seats
 from p2p_dubito.rules.moves import DiscardSet, Move
 from p2p_dubito.rules.view import SeatView
 
@@ -133,11 +133,7 @@ class LocalGame:
 
 
 def _check_table(strategies: Sequence[object], rules: object) -> None:
-    if not MIN_PLAYERS <= len(strategies) <= MAX_PLAYERS:
-        raise DubitoError(
-            f"A game has {MIN_PLAYERS} to {MAX_PLAYERS} seats, not {len(strategies)}. "
-            "Give one strategy for each seat."
-        )
+    check_seats(len(strategies), "Give one strategy for each seat.")
     if not isinstance(rules, Rules):
         raise DubitoError(f'{rules!r} is not a set of rules. Pass Rules(...) or a name such as "italian".')
     for strategy in strategies:

@@ -9,6 +9,7 @@ import trio
 
 from p2p_dubito.net import mdns
 from p2p_dubito.net.background import open_background
+from p2p_dubito.net.bell import Bell
 from p2p_dubito.net.channel import DIAL_TIME, WrongVersion
 from p2p_dubito.net.interfaces import LocalAddress, remoteness, usable_addresses
 from p2p_dubito.net.listing import Nearby
@@ -40,15 +41,6 @@ async def open_discovery(interface: str | None) -> AsyncIterator["Discovery"]:
         yield discovery
 
 
-class _Bell:
-    def __init__(self) -> None:
-        self.next = trio.Event()
-
-    def ring(self) -> None:
-        self.next.set()
-        self.next = trio.Event()
-
-
 class Discovery:
     def __init__(self, nursery: trio.Nursery, network: TcpNetwork) -> None:
         self._nursery = nursery
@@ -59,7 +51,7 @@ class Discovery:
         self._heard: list[Announcement] = []
         self._browsing = False
         self._checked = trio.Event()
-        self._changed, self._moved, self._news, self._wanted = _Bell(), _Bell(), _Bell(), _Bell()
+        self._changed, self._moved, self._news, self._wanted = Bell(), Bell(), Bell(), Bell()
         self._watch = TableWatch(nursery, network, self._changed.ring)
 
     @property
@@ -99,7 +91,7 @@ class Discovery:
 
     async def tables_changed(self) -> None:
         """Wait until `tables()` or `problem` may have changed."""
-        await self._changed.next.wait()
+        await self._changed.wait()
 
     async def look(self) -> None:
         """Browse until every table that is open now has had time to answer."""
@@ -224,5 +216,5 @@ class Discovery:
         while True:
             self._wanted.ring()
             with trio.move_on_after(pause) as waiting:
-                await self._moved.next.wait()
+                await self._moved.wait()
             pause = min(2 * pause, LAST_ASK) if waiting.cancelled_caught else FIRST_ASK

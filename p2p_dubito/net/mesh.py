@@ -10,6 +10,7 @@ import trio
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.net import frames
 from p2p_dubito.net.allowance import Allowance
+from p2p_dubito.net.bell import Bell
 from p2p_dubito.net.channel import Channel, Identity, connect
 from p2p_dubito.net.peer import Peer
 from p2p_dubito.net.transport import Address, Network
@@ -58,7 +59,7 @@ class Mesh:
         self._wires: dict[int, Wire] = {}
         self._waste = {seat: Allowance(_WASTE_SHARE, _WASTE_BURST) for seat in self._moves}
         self._wanted = set(self._moves) - {self._me}
-        self._changed = trio.Event()
+        self._changed = Bell()
         self._spectator_links = count(MAX_PLAYERS)
 
     async def run(self) -> None:
@@ -154,8 +155,7 @@ class Mesh:
             if self._wires.get(link) is wire:
                 del self._wires[link]
                 self.worker.submit(lambda now: self._peer.disconnect(link, now))
-                self._changed.set()
-                self._changed = trio.Event()
+                self._changed.ring()
 
     def _outranks(self, wire: Wire, seat: int) -> bool:
         """When two dials cross, both ends keep the lower seat's. Otherwise the newer link is the live one."""

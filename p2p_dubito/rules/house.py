@@ -24,6 +24,11 @@ OPTIONS: dict[str, tuple[str | int, ...]] = {
 }
 
 
+def check_seats(seats: int, advice: str) -> None:
+    if not MIN_PLAYERS <= seats <= MAX_PLAYERS:
+        raise DubitoError(f"A game has {MIN_PLAYERS} to {MAX_PLAYERS} seats, not {seats}. {advice}")
+
+
 class ImpossibleRules(DubitoError, ValueError):
     """Also a ValueError, so that msgspec refuses such rules on the wire like any other bad field."""
 

@@ -7,16 +7,16 @@ import trio
 
 class Bell:
     def __init__(self) -> None:
-        self._next = trio.Event()
+        self.next = trio.Event()  # take it before an await, so as to miss no ring during it
 
     def ring(self) -> None:
-        self._next.set()
-        self._next = trio.Event()
+        self.next.set()
+        self.next = trio.Event()
 
     async def wait(self) -> None:
-        await self._next.wait()
+        await self.next.wait()
 
     async def until(self, condition: Callable[[], object]) -> None:
         await trio.lowlevel.checkpoint()
         while not condition():
-            await self._next.wait()
+            await self.next.wait()
