@@ -1,17 +1,21 @@
 """A guest's side of a lobby."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
 
 import trio
 
 from p2p_dubito.core.charter import BadCharter, Charter
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.net import frames
-from p2p_dubito.net.channel import Channel, LinkClosed, connect
+from p2p_dubito.net.channel import Channel, LinkClosed, Unreachable, connect
 from p2p_dubito.net.mesh import Routes
 from p2p_dubito.net.transport import Address
 from p2p_dubito.net.wire import SILENCE_TIME, Wire
 from p2p_dubito.rules.house import MIN_PLAYERS
+
+CALLS = 3
 
 _REFUSALS = {
     "full": "That table is full. Try another, or host your own.",
@@ -46,7 +50,7 @@ class Guest:
         routes: Routes, addresses: Sequence[Address], key: bytes | None, hello: frames.Join | frames.Watch
     ) -> "Guest":
         code = None if isinstance(hello, frames.Join) and hello.ticket else routes.code
-        channel = await connect(routes.network, addresses, routes.identity, expect_key=key, code=code)
+        channel = await _call(routes, addresses, key, code)
         try:
             with trio.fail_after(SILENCE_TIME):
                 await channel.send(frames.encode(hello))
@@ -100,3 +104,12 @@ class Guest:
         reached = [self._channel.address] if self._channel.address else []
         book[host] = frames.write_addresses([*reached, *frames.read_addresses(book[host])])
         self.addresses = book
+
+
+async def _call(routes: Routes, addresses: Sequence[Address], key: bytes | None, code: str | None) -> Channel:
+    """A table whose key we know has just been heard, so a call that fails was more likely lost on the way."""
+    call = partial(connect, routes.network, addresses, routes.identity, expect_key=key, code=code)
+    for _ in range(CALLS - 1 if key else 0):
+        with suppress(Unreachable):
+            return await call()
+    return await call()

@@ -14,7 +14,7 @@ from p2p_dubito.net import frames
 from p2p_dubito.net.channel import Channel
 from p2p_dubito.net.mesh import MAX_SPECTATORS
 from p2p_dubito.net.transport import Address
-from p2p_dubito.net.wire import Wire
+from p2p_dubito.net.wire import SILENCE_TIME, Wire
 from p2p_dubito.rules.house import MAX_PLAYERS, MIN_PLAYERS
 from p2p_dubito.text import tidy, unique_name
 
@@ -140,7 +140,11 @@ class Lobby:
 
 def _send_off(wire: Wire, last_word: frames.Start | frames.Refuse) -> None:
     wire.send(frames.encode(last_word))
-    wire.finish()
+    if isinstance(last_word, frames.Start):
+        # The guest hangs up. If we did, its next keep-alive would reset a link that may still be resending.
+        wire.drop_after(SILENCE_TIME)
+    else:
+        wire.finish()
 
 
 async def _expect_nothing(frame: bytes) -> None:

@@ -37,8 +37,11 @@ class Wire:
     def finish(self) -> None:
         """Send what is waiting, then close."""
         self._finishing = True
-        self._scope.deadline = min(self._scope.deadline, trio.current_time() + FLUSH_TIME)
+        self.drop_after(FLUSH_TIME)
         self._wake.set()
+
+    def drop_after(self, seconds: float) -> None:
+        self._scope.deadline = min(self._scope.deadline, trio.current_time() + seconds)
 
     def drop(self) -> None:
         self._scope.cancel()

@@ -10,6 +10,8 @@ from p2p_dubito.core.charter import Player
 from p2p_dubito.crypto.signing import SigningKey
 from p2p_dubito.net import frames
 from p2p_dubito.net.channel import Identity, LinkClosed, WrongCode, connect, probe, serve
+from p2p_dubito.net.guest import CALLS
+from p2p_dubito.net.wire import SILENCE_TIME
 from tests.support.games import Game
 from tests.support.parlour import PORT, SMALL, TABLE, open_parlour, over, play_out, until
 
@@ -132,3 +134,35 @@ async def test_a_guest_signs_no_charter_that_lacks_its_own_nonce(no_threads, aut
         with pytest.raises(frames.BadFrame):
             await join(parlour, "Nina")
         nursery.cancel_scope.cancel()
+
+
+async def test_the_host_leaves_a_slow_guest_time_to_hear_of_the_start(no_threads, autojump_clock):
+    """Over TCP, a keep-alive that meets a closed socket destroys whatever is still being resent."""
+    async with open_parlour() as parlour:
+        await host(parlour, seats=3, bots=1)
+        channel = await connect(parlour.network, [TABLE], Identity(SigningKey(bytes(32))))
+        await channel.send(frames.encode(frames.Join("Bea", False, "ab" * 32, "", ())))
+        while not isinstance(frames.decode(await channel.receive(), frames.ANSWER), frames.Start):
+            pass
+        began = trio.current_time()
+        with pytest.raises(LinkClosed):
+            for _ in range(100):
+                await trio.sleep(1)
+                await channel.send(frames.KEEP_ALIVE)
+        assert SILENCE_TIME <= trio.current_time() - began <= SILENCE_TIME + 1
+
+
+async def test_a_table_that_was_just_heard_gets_more_than_one_call(no_threads, autojump_clock, monkeypatch):
+    async def lossy(address):
+        calls.append(address)
+        return await (dial(address) if len(calls) >= CALLS else trio.sleep_forever())
+
+    async with open_parlour() as parlour:
+        await host(parlour)
+        nearby, calls, dial = await probe(parlour.network, [TABLE]), [], parlour.network.dial
+        monkeypatch.setattr(parlour.network, "dial", lossy)
+        assert names((await (await parlour.door("Bea")).join(nearby)).view) == ["Ada", "Bea"]
+        calls.clear()
+        with pytest.raises(DubitoError, match="no answer"):
+            await join(parlour, "Ciro")
+        assert calls == [TABLE], "a typed address may be a typo, so it fails soon"
