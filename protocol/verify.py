@@ -9,6 +9,7 @@ Exit codes: 0 valid, 1 cheating, 2 wrong call, 3 unfinished, 4 damaged.
 """
 
 import argparse
+import gzip
 import hashlib
 import io
 import json
@@ -1172,19 +1173,12 @@ SPACE = re.compile(r"[ \t\r\n]*")
 
 
 def unpack(data: bytes) -> bytes:
-    output, source = bytearray(), io.BytesIO(data)
-    member = zlib.decompressobj(wbits=31)
     try:
-        # Small chunks, since zlib copies whatever follows each member.
-        while chunk := member.unused_data or source.read(4096):
-            if member.eof:
-                member = zlib.decompressobj(wbits=31)
-            output += member.decompress(chunk, MAX_BYTES + 1 - len(output))
-            intact(len(output) <= MAX_BYTES, "too-large")
-    except zlib.error:
+        output = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
+    except (OSError, EOFError, zlib.error):
         raise Damaged("bad-gzip") from None
-    intact(member.eof, "bad-gzip")
-    return bytes(output)
+    intact(len(output) <= MAX_BYTES, "too-large")
+    return output
 
 
 def decode(data: bytes) -> str:
@@ -1416,7 +1410,7 @@ def compare(copies: dict[str, Copy]) -> Report:
 def expected_game(text: str) -> str:
     if is_hex(text.lower(), 32):
         return text.lower()
-    letters = text.upper().replace("-", "")
+    letters = text.upper().translate(str.maketrans("OIL", "011", "- "))  # the alphabet has no look-alikes
     if not re.fullmatch(f"[{ALPHABET}]{{20}}", letters):
         raise argparse.ArgumentTypeError("give a fingerprint such as QPP9X-844XV-TVKJP-NSSZC, or a game id")
     return "-".join(letters[i : i + 5] for i in range(0, 20, 5))

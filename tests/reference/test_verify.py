@@ -2,6 +2,7 @@
 
 import ast
 import functools
+import gzip
 import importlib.util
 import json
 import os
@@ -59,6 +60,16 @@ def test_each_comparison_gets_its_verdict(entry):
     report = verify.compare({file: verify.verify((VECTORS / file).read_bytes()) for file in entry["files"]})
     expected = {key: value for key, value in entry.items() if key not in ("files", "about")}
     assert {key: getattr(report, key) for key in expected} == expected
+
+
+@pytest.mark.parametrize(
+    ("tail", "code"),
+    [(b"\0\0", "cut-short"), (b"\0" + gzip.compress(b"1", mtime=0), "bad-record"), (b"\n", "bad-gzip")],
+    ids=["padding", "a member behind padding", "junk"],
+)
+def test_only_zeros_may_pad_a_gzip_member(tail, code):
+    packed = gzip.compress((VECTORS / "unfinished/header-only.jsonl").read_bytes())
+    assert verify.verify(packed + tail).report.code == code
 
 
 # Primitives
