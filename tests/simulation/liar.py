@@ -1,0 +1,202 @@
+"""Seats that lie. Each runs an honest peer, changes what that sends, and signs more behind its back."""
+
+import math
+from collections import defaultdict
+
+from p2p_dubito.core.encoding import MAX_NUMBER
+from p2p_dubito.core.ledger import MAX_PARKED, MAX_VOTES
+from p2p_dubito.core.messages import Message, NotAMessage
+from p2p_dubito.core.rollcall import BALLOT_WINDOW, Call
+from p2p_dubito.core.state import Terms
+from p2p_dubito.net import frames
+from p2p_dubito.net.frames import MAX_POSTS, Chat, Posts, Status
+from tests.simulation.forgery import Forger
+from tests.simulation.host import Host
+
+TRICKS = {
+    "selective_sending": 3,
+    "late_sending": 3,
+    "false_statuses": 2,
+    "false_calls": 2,
+    "stubborn_calls": 2,
+    "false_vote": 4,
+    "run_of_votes": 2,
+    "false_leaving": 1,
+    "bad_message": 1,
+    "second_version": 1,
+    "forgery_of_others": 1,
+    "flood": 1,
+    "flood_of_ballots": 1,
+}
+
+
+class Liar(Host):
+    honest = False
+
+    def __init__(self, world, seat):
+        super().__init__(world, seat)
+        self._tricks = self._rng.sample(list(TRICKS), self._rng.randint(1, 5))
+        self._until = defaultdict(float)  # when each habit ends
+        self._victims = []
+        self._next_own = None  # what to do to the next message that it signs
+        self._swaps = {}  # by message id: what the victims get in its place
+
+    @property
+    def forger(self):
+        return Forger(self.peer.engine, self._rng)
+
+    def misbehave(self):
+        if self.awake and self.seat in self.ledger.head.state.survivors:
+            (trick,) = self._rng.choices(self._tricks, [TRICKS[trick] for trick in self._tricks])
+            others = [seat for seat in range(len(self.world.secrets)) if seat != self.seat]
+            self._victims = self._rng.sample(others, self._rng.randint(1, len(others)))
+            self.world.record(trick, self)
+            getattr(self, trick)()
+
+    def send(self, seat, data):
+        if seat in self._victims:
+            frame = frames.decode(data, frames.IN_GAME)
+            if self._does("selective_sending"):
+                return
+            if isinstance(frame, Status) and self._does("false_statuses"):
+                data = frames.encode(self.forger.status())
+            elif isinstance(frame, Posts):
+                messages = map(Message.parse, frame.messages)
+                data = frames.encode(Posts([self._swaps.get(each.id, each) for each in messages], frame.more))
+                if self._does("late_sending"):
+                    delay = self.world.faults.lasting(self.world.grace * self._rng.uniform(0.9, 1.3))
+                    self._clock.after(delay, self._send_as_it_is, seat, data)
+                    return
+        self._send_as_it_is(seat, data)
+
+    def _send_as_it_is(self, seat, data):
+        if link := self.links.get(seat):
+            self.world.network.send(self, link, data)
+
+    def _tell(self, *messages):
+        for start in range(0, len(messages), MAX_POSTS):
+            data = frames.encode(Posts(list(messages[start : start + MAX_POSTS])))
+            for seat in self._victims:
+                self._send_as_it_is(seat, data)
+
+    def _signed(self, messages):
+        for message in messages:
+            if self._next_own and message.seat == self.seat:
+                self._swaps[message.id], self._next_own = self._next_own(message), None
+        return super()._signed(messages)
+
+    def _work(self):
+        try:
+            return super()._work()
+        except (AssertionError, NotAMessage):  # its own peer has tripped over its lies
+            self._clock.after(0, self.vanish)
+            return False
+
+    def _does(self, habit):
+        return self._clock.now < self._until[habit]
+
+    def _take_up(self, habit, *, may_last=True):
+        """A steady lie must not keep a game from ending, so it may go on after the other faults stop."""
+        lasts = may_last and self._rng.random() < 0.4
+        self._until[habit] = math.inf if lasts else self._clock.now + self.world.faults.spell()
+
+    def _keep_up(self, habit, pause, action):
+        if self._does(habit):
+            if self.awake and self.seat in self.ledger.head.state.survivors:
+                self.submit(action)
+            self._clock.after(pause, self._keep_up, habit, pause, action)
+
+    def _likely_terms(self):
+        """Mostly those that an honest seat is calling for, since a vote for them may carry."""
+        calls = [call for call, _ in self.peer.engine._heard.values() if self.seat in call.survivors]
+        calls = [call for call in calls if call.head == self.ledger.head.state.hash]
+        if calls and self._rng.random() < 0.7:
+            call = self._rng.choice(calls)
+            return Terms(call.survivors, call.leavers)
+        return self.forger.terms()
+
+    # The tricks.
+
+    def selective_sending(self):
+        self._take_up("selective_sending")
+
+    def late_sending(self):
+        self._take_up("late_sending", may_last=False)
+
+    def false_statuses(self):
+        self._take_up("false_statuses")
+
+    def false_calls(self):
+        self._take_up("false_calls", may_last=False)
+        self._keep_up("false_calls", 0.7, lambda: self.peer.announce(self.forger.call(self._likely_terms())))
+
+    def stubborn_calls(self):
+        """It answers every roll call, and never agrees or votes."""
+        self._take_up("stubborn_calls")
+        engine = self.peer.engine
+        call_due, act = engine.call_due, engine.act
+
+        def stubborn(now):
+            call = call_due(now)
+            return Call(call.head, (), (), True) if call and self._does("stubborn_calls") else call
+
+        def unless_voting(now):
+            return [] if self._does("stubborn_calls") and engine._roll.began is not None else act(now)
+
+        engine.call_due, engine.act = stubborn, unless_voting
+
+    def false_vote(self, leaps=(0, 0, 1, 1, 2, BALLOT_WINDOW, MAX_NUMBER)):
+        vote = self.forger.vote(self._likely_terms(), self._rng.choice(leaps))
+        self._tell(vote)
+        if vote.epoch < 2**32 and self._rng.random() < 0.9:  # then its own peer keeps the promise
+            self.submit(lambda: self.peer.engine.receive(vote))
+
+    def run_of_votes(self):
+        leap = self._rng.choice([1, BALLOT_WINDOW - 1])
+        self._take_up("run_of_votes", may_last=False)
+        self._keep_up("run_of_votes", 1.1, lambda: self.false_vote([leap]))
+
+    def false_leaving(self):
+        self._tell(self.forger.leaving())
+
+    def bad_message(self):
+        self._next_own = lambda message: self.forger.spoiled(message)
+
+    def second_version(self):
+        def another(message):
+            if message.kind in ("pass", "doubt"):
+                return self.forger.signed(message, kind="pass" if message.kind == "doubt" else "doubt")
+            state = self.ledger.nodes[message.parent].state
+            if message.kind in ("commit", "shuffle", "deal", "open", "handover", "mix"):
+                return self.peer.engine.seat.routine(state)
+            return self.forger.signed(message, parent=bytes(32).hex())
+
+        self._next_own = another
+
+    def forgery_of_others(self):
+        theirs = [each for node in self.ledger.path[-3:] for each in node.messages if each.seat != self.seat]
+        self._tell(*map(self.forger.in_another_name, theirs), *theirs)
+        self._send_as_it_is(self._victims[0], b'{"type":"posts","messages":[{}]}')
+
+    def flood(self):
+        forger, first = self.forger, self._rng.randrange(2**30)
+        self._tell(*(forger.far_message(first + number) for number in range(2 * MAX_PARKED)))
+        for _ in range(50):
+            self.peer.outbox += [(seat, frames.encode(forger.status())) for seat in self._victims]
+            self.peer.announce(self._rng.choice([Chat("spam"), forger.call(forger.terms())]))
+        self.submit(lambda: None)
+
+    def flood_of_ballots(self):
+        forger, first = self.forger, self._rng.randrange(2**30)
+        self._tell(*(forger.far_ballot(first + number) for number in range(MAX_VOTES + 8)))
+
+
+class Twin(Liar):
+    """One of two peers with the same key, each playing in earnest for its own side of the table."""
+
+    def __init__(self, world, seat, side):
+        super().__init__(world, seat)
+        self.side = side
+
+    def answers(self, other):
+        return super().answers(other) and other.seat in self.side

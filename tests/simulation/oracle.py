@@ -1,0 +1,138 @@
+"""The promises that must hold at every moment, checked by one who sees every honest peer."""
+
+from collections import defaultdict
+
+from p2p_dubito.core.check_end import result
+from p2p_dubito.core.evidence import is_ordinary
+from tests.simulation.cards import Census
+
+
+class Violation(Exception):
+    def __init__(self, promise, detail):
+        super().__init__(f"{promise}: {detail}")
+        self.promise = promise
+
+
+def require(condition, promise, detail):
+    if not condition:
+        raise Violation(promise, detail)
+
+
+def ancestry(node):
+    while node:
+        yield node
+        node = node.parent
+
+
+def descends(node, ancestor):
+    return (
+        next(each for each in ancestry(node) if each.depth <= ancestor.depth).state.hash
+        == ancestor.state.hash
+    )
+
+
+def contradict(one, other):
+    """Section 8 of the specification, written apart from the code that it checks."""
+    if one.seat != other.seat or one.id == other.id:
+        return False
+    if "leave" not in (one.kind, other.kind) and one.position == other.position:
+        return True
+    return one.kind == other.kind == "leave" or _goes_past(one, other) or _goes_past(other, one)
+
+
+def _goes_past(message, promise):
+    if promise.kind == "vote" and is_ordinary(message):
+        return tuple(promise.body["head"]) < message.position and message.epoch < promise.epoch
+    return promise.kind == "leave" and is_ordinary(message) and message.position > promise.position
+
+
+class Oracle:
+    def __init__(self, world):
+        self.nodes = {}  # every state that an honest peer has had on its path, by hash
+        self.signed = defaultdict(dict)  # by honest seat and id: all that may have left its computer
+        self.moved_at = 0.0
+        self.forked = False
+        self._world = world
+        self._census = Census(world.charter, world.secrets)
+        self._heads = {}
+        self._by_position = {}
+        self._resumed = []  # the first state of each epoch whose resume step has closed
+        self._results = []
+
+    def note_signed(self, host, message):
+        own = self.signed[host.seat]
+        if host.honest and message.id not in own:
+            self._world.log(f"{host} signs {message.kind} {message.position}", message.id)
+            for other in own.values():
+                if contradict(message, other):
+                    raise Violation("signs once", f"{host}: {message.kind} {message.position}, {other.kind}")
+            own[message.id] = message
+
+    def note_bad_frame(self, sender):
+        require(not sender.honest, "sound frames", f"{sender} sent a frame that was refused")
+
+    def watch(self, host):
+        if not host.honest:
+            return
+        ledger = host.ledger
+        if ledger.evidence:
+            culprit = ledger.evidence.culprit
+            require(self._lies(culprit), "no honest seat blamed", f"{host} blames seat {culprit}")
+        if self._heads.get(host) is not ledger.head:
+            self._heads[host], self.moved_at = ledger.head, self._world.clock.now
+            for node in ledger.path:
+                if node.state.hash not in self.nodes:
+                    self.nodes[node.state.hash] = node
+                    self._check_new(node)
+
+    def check_nothing_undone(self):
+        """Where play has resumed, each member's moves lie before that state or after it."""
+        for resumed in self._resumed:
+            for seat in resumed.state.survivors:
+                for message in filter(is_ordinary, self.signed[seat].values()):
+                    if built_on := self.nodes.get(message.parent):
+                        self._require_one_chain(resumed, built_on, "nothing undone")
+
+    def _lies(self, seat):
+        return any(liar.seat == seat for liar in self._world.liars)
+
+    def _check_new(self, node):
+        state, before = node.state, node.parent and node.parent.state
+        if before is None:
+            return
+        self._world.log(f"state {state.position} {state.phase}, members {state.survivors}", state.hash)
+        require(self._census.adds_up(before, state), "no card made or lost", f"at {state.position}")
+        if (rival := self._by_position.setdefault(state.position, node)) is not node:
+            self._require_evidence(node, rival, "no fork")
+        if before.phase == "resume" and state.epoch == before.epoch:
+            self._check_removal(node)
+            for rival in self._resumed:
+                self._require_one_chain(node.parent, rival, "no fork")
+            self._resumed.append(node.parent)
+        if state.countersigned and not before.countersigned:
+            for rival in self._results:
+                if result(rival.state) != result(state):
+                    self._require_evidence(node, rival, "no fork")
+            self._results.append(node)
+
+    def _check_removal(self, node):
+        stay, gone = node.state.members, set(node.parent.state.members) - set(node.state.members)
+        left = {message.seat for message in node.parent.messages if message.kind == "leave"}
+        require(len(stay) > len(gone - left), "no minority plays on", f"{stay} removed {gone}")
+        for seat in gone:
+            at_fault = self._lies(seat) or seat in self._world.faults.troubled
+            require(at_fault, "only the absent are removed", f"seat {seat} at {node.state.position}")
+
+    def _require_one_chain(self, one, other, promise):
+        if not (descends(one, other) or descends(other, one)):
+            self._require_evidence(one, other, promise)
+
+    def _require_evidence(self, one, other, promise):
+        """The two transcripts, side by side, must convict a liar."""
+        ours, theirs = (
+            [message for each in ancestry(node) for message in each.messages if self._lies(message.seat)]
+            for node in (one, other)
+        )
+        proven = any(contradict(first, second) for first in ours for second in theirs)
+        require(proven, promise, f"{one.state.position} against {other.state.position}, with no evidence")
+        self.forked = True
