@@ -15,7 +15,7 @@ from p2p_dubito.core.steps import close_step, open_epoch
 from p2p_dubito.core.votes import Ballot, tally
 
 MAX_PARKED = 32  # for each seat: messages whose parent is not known yet
-MAX_VOTES = 1024  # for each seat
+MAX_VOTES = 1024  # for each seat, besides those in epochs that another seat has voted for
 MAX_PROMISE = 512  # bytes of a vote or a leaving that is kept without being judged
 
 
@@ -85,8 +85,8 @@ class Ledger:
 
     def _place(self, message: Message) -> None:
         ballot = Ballot.read(message)
-        if ballot and len(self.ballots[message.seat]) >= MAX_VOTES:
-            self._park(message)
+        if ballot and not self._has_room_for(message):
+            self._seen.discard(message.id)
         elif parent := self.nodes.get(message.parent):
             if effect := self._judge(parent, message):
                 self._keep(message)
@@ -98,6 +98,11 @@ class Ledger:
             self._keep(message)
         else:
             self._park(message)
+
+    def _has_room_for(self, vote: Message) -> bool:
+        """A vote that carries elsewhere must count here too, however many its author has sent us."""
+        shared = any(vote.epoch in votes for votes in self.ballots.values())
+        return shared or len(self.ballots[vote.seat]) < MAX_VOTES
 
     def _judge(self, parent: Node, message: Message) -> Effect | None:
         try:

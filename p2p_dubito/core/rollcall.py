@@ -6,25 +6,30 @@ Nothing here bears on safety: that rests on the votes alone.
 
 import math
 from collections.abc import Collection, Mapping
+from typing import Annotated
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from p2p_dubito.core.ledger import MAX_VOTES, Ledger
 from p2p_dubito.core.state import Terms
 from p2p_dubito.core.votes import Ballot, is_majority
+from p2p_dubito.rules.house import MAX_PLAYERS
 
 PULSE = 1.0  # seconds between calls that say the same, and between votes at one head
 FRESH = 5.0  # how long a call stands
-BALLOT_WINDOW = 64  # a vote further ahead than this is not followed
+BALLOT_WINDOW = 64  # a vote further ahead than this is only followed in strides, so epochs never run out
+STRIDE_TIME = 2 * PULSE  # long enough for the others to join each stride
 MAX_EXCUSED_EPOCHS = 48  # after so many, casting a vote no longer stops a seat's clock
+
+_Seats = Annotated[tuple[Annotated[int, Meta(ge=0, lt=MAX_PLAYERS)], ...], Meta(max_length=MAX_PLAYERS)]
 
 
 class Call(Struct, frozen=True, tag="call", forbid_unknown_fields=True):
     """The terms that a seat would vote for at this head. Unless it is `urgent`, it only says "present"."""
 
-    head: str
-    survivors: tuple[int, ...]
-    leavers: tuple[int, ...]
+    head: Annotated[str, Meta(max_length=64)]
+    survivors: _Seats
+    leavers: _Seats
     urgent: bool
 
 
@@ -57,6 +62,7 @@ class RollCall:
     def review(self, now: float, deadlines: Mapping[int, float], last_seen: Mapping[int, float]) -> None:
         state = self._state
         halted = {seat for seat in state.survivors if self._top_ballot(seat) > state.epoch}
+        halted |= self._far_ahead(now)
         if len(self._ledger.head.epochs) > MAX_EXCUSED_EPOCHS:
             halted &= {self._me}
         silent = {seat for seat, due in deadlines.items() if due <= now} - halted - {self._me}
@@ -87,25 +93,37 @@ class RollCall:
         top = max(map(self._top_ballot, self.terms.survivors))
         cast = self._cast(top) if top > self._state.epoch else {}
         joinable = bool(cast) and all(ballot.terms == self.terms for ballot in cast.values())
-        if joinable and self._me in cast:
-            return None
         calls = self._calls(now)
         agreed = all(
             _agrees(calls.get(seat), self.terms) for seat in self.terms.survivors if seat != self._me
         )
-        if not (joinable or agreed) or len(self._ledger.ballots[self._me]) >= MAX_VOTES:
+        if joinable and self._me in cast:
+            # A liar may have led a seat on while we could not hear. Its votes stand, so we must go to it.
+            ahead = self._far_ahead(now).intersection(self.terms.survivors) - cast.keys()
+            due, epoch = agreed and bool(ahead) and now >= self._voted_at + STRIDE_TIME, top + BALLOT_WINDOW
+        else:
+            due, epoch = joinable or agreed, top if joinable else top + 1
+        if not due or len(self._ledger.ballots[self._me]) >= MAX_VOTES:
             return None
         self._voted_at = now
-        return top if joinable else top + 1
+        return epoch
 
     def _has_left(self, seat: int) -> bool:
         leaving = self._ledger.leavings.get(seat)
         return leaving is not None and leaving.position <= self._state.position
 
+    @property
+    def _horizon(self) -> int:
+        return max(self._state.epoch, *self._ledger.ballots[self._me], 0) + BALLOT_WINDOW
+
     def _top_ballot(self, seat: int) -> int:
-        ballots = self._ledger.ballots
-        limit = max(self._state.epoch, *ballots[self._me], 0) + BALLOT_WINDOW
-        return max(self._state.epoch, *(epoch for epoch in ballots[seat] if epoch <= limit), 0)
+        horizon = self._horizon
+        return max(self._state.epoch, *(epoch for epoch in self._ledger.ballots[seat] if epoch <= horizon), 0)
+
+    def _far_ahead(self, now: float) -> set[int]:
+        """The seats that call for a vote, and have cast one beyond the horizon."""
+        urgent = (seat for seat, call in self._calls(now).items() if call.urgent)
+        return {seat for seat in urgent if max(self._ledger.ballots[seat], default=0) > self._horizon}
 
     def _cast(self, epoch: int) -> dict[int, Ballot]:
         ballots = self._ledger.ballots

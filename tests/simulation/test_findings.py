@@ -1,0 +1,29 @@
+"""Ways in which one liar could stop a table for good, each in its smallest form."""
+
+from p2p_dubito.core.ledger import MAX_VOTES
+from p2p_dubito.core.rollcall import BALLOT_WINDOW
+from tests.simulation.bench import Bench
+from tests.support.scripted import table
+
+
+def test_a_seat_that_was_led_far_ahead_in_votes_is_caught_up_with():
+    game = table("commit", grace_ms=10_000)
+    bench = Bench(game, [0, 1])
+    for leap in range(1, 9):
+        bench.post(0, game.vote(2, [0, 1, 2], epoch=leap * BALLOT_WINDOW))
+        bench.run(1, apart=[0])
+    assert max(bench.peers[0].engine.ledger.ballots[0]) == 8 * BALLOT_WINDOW
+    bench.run(60)
+    assert [(state.phase, state.members) for state in bench.states] == [("end", (0, 1))] * 2
+
+
+def test_a_vote_counts_though_its_author_has_flooded_one_peer_with_ballots():
+    game = table("commit", players=4, grace_ms=4000)
+    bench = Bench(game, [0, 1, 2])
+    for number in range(MAX_VOTES):
+        flood = game.vote(3, range(4), epoch=2**40 + number)
+        for seat in (1, 2):
+            bench.post(seat, flood)
+    bench.post(0, game.vote(3, range(4)))
+    bench.run(60)
+    assert [(state.phase, state.members) for state in bench.states] == [("end", (0, 1, 2))] * 3
