@@ -62,6 +62,7 @@ class Channel(trio.abc.AsyncResource):
         self._sending = trio.StrictFIFOLock()
         self._received = bytearray()
         self._frame_deadline = math.inf
+        self._reading = False
         self._closed = False
 
     async def send(self, *frames: bytes) -> None:
@@ -92,6 +93,8 @@ class Channel(trio.abc.AsyncResource):
     async def _read_more(self) -> None:
         if self._received:
             self._frame_deadline = min(self._frame_deadline, trio.current_time() + FRAME_TIME)
+        self._check_open()
+        self._reading = True
         try:
             with trio.fail_at(self._frame_deadline):
                 data = await self._stream.receive_some(_READ_SIZE)
@@ -99,6 +102,8 @@ class Channel(trio.abc.AsyncResource):
             raise LinkClosed("The connection was closed because a message took too long to arrive.") from None
         except STREAM_ERRORS as error:
             raise LinkClosed from error
+        finally:
+            self._reading = False
         if not data:
             raise LinkClosed("The other side closed the connection.")
         self._received += data
@@ -110,8 +115,9 @@ class Channel(trio.abc.AsyncResource):
     async def aclose(self) -> None:
         self._closed = True
         transport = self._stream.transport_stream
+        in_use = self._reading or self._sending.locked()  # sharing the socket would crash the other task
         try:
-            if isinstance(transport, trio.SocketStream):
+            if isinstance(transport, trio.SocketStream) and not in_use:
                 # Closing a socket with unread input resets it, which can destroy our own last frames.
                 with trio.move_on_after(_LINGER), suppress(trio.BusyResourceError, *STREAM_ERRORS):
                     await transport.send_eof()

@@ -118,6 +118,23 @@ async def test_closing_wakes_a_reader_and_fails_every_later_call(autojump_clock,
         await channel.send(b"late")
 
 
+@pytest.mark.parametrize("network", [TcpNetwork("127.0.0.1")])
+@pytest.mark.parametrize("use", [lambda channel: channel.send(b""), lambda channel: channel.receive(1)])
+async def test_closing_at_any_moment_of_another_tasks_call_only_ends_that_call(network, table, use):
+    async def use_until_closed(channel):
+        with pytest.raises(LinkClosed):
+            while True:
+                await use(channel)
+
+    for turns in list(range(6)) * 5:  # trio runs the tasks of one turn in a random order
+        channel = await connect(network, table.addresses, new_identity())
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(use_until_closed, channel)
+            for _ in range(turns):
+                await trio.lowlevel.checkpoint()
+            await channel.aclose()
+
+
 async def test_last_words_arrive_although_the_speaker_left_input_unread(nursery):
     spoken_to = trio.Event()
 
