@@ -1,0 +1,19 @@
+"""The targets of tests/fuzz.py, without the fuzzer: each takes its seeds, and a few mangled ones."""
+
+import random
+
+import pytest
+
+from tests.fuzz import NAMES, change_a_line
+from tests.support.fuzz_targets import TARGETS
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_target_survives_its_seeds_and_changes_to_them(name):
+    assert tuple(TARGETS) == NAMES
+    target, rng = TARGETS[name], random.Random(1)
+    seeds = target.seeds()
+    changed = [data for _ in range(100) if (data := change_a_line(rng.choice(seeds), rng))]
+    assert set(changed) - set(seeds)
+    for data in seeds + changed:
+        target.run(data)
