@@ -3,12 +3,16 @@
 from collections.abc import Awaitable, Callable
 from functools import partial
 
+import trio
+
 from p2p_dubito.app.match import Match
 from p2p_dubito.app.visit import Entrance, Visit
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.net import frames
 from p2p_dubito.net.bell import Bell
 from p2p_dubito.rules.house import MIN_PLAYERS
+
+CROSSING_TIME = 2.0
 
 Enter = Callable[[Entrance], Awaitable[Visit]]
 
@@ -22,14 +26,27 @@ async def arrange_rematch(old: Visit, enter: Enter, changed: Bell, *, may_propos
     while not old.left and not (new and new.match):
         best = min(match.offers, default=None)
         if best is not None and best != following:
-            following, unwanted = best, new
-            new = await _accept(old, match, best, enter)
+            try:
+                unwanted, new = new, await _accept(old, match, best, enter)
+            except DubitoError:
+                if not await _is_outbid(match, best):
+                    raise
+                continue
+            following = best
             if unwanted:
                 await unwanted.leave()
         elif new and new.stopped.is_set():
-            return
+            if not await _is_outbid(match, following or 0):
+                return
         else:
             await changed.wait()
+
+
+async def _is_outbid(match: Match, seat: int) -> bool:
+    """Its lobby may have closed for a better offer, which we are about to hear of."""
+    with trio.move_on_after(CROSSING_TIME if seat else 0) as waiting:
+        await match.changed.until(lambda: min(match.offers, default=seat) < seat)
+    return not waiting.cancelled_caught
 
 
 async def _propose(old: Visit, match: Match, enter: Enter) -> Visit:

@@ -96,7 +96,8 @@ class Sitting:
         if visit.match and self._may_rematch(visit):
             view = replace(view, can_rematch=True, rematch_by=min(visit.match.offers, default=None))
         self.last_transcript = view.transcript or self.last_transcript
-        if view != getattr(self, "view", None):
+        changing_lobby = self._rematching and visit.failure and not visit.match
+        if view != getattr(self, "view", None) and not changing_lobby:
             self.view = view
         self._bell.ring()
 
