@@ -17,7 +17,7 @@ from p2p_dubito.app.options import SeatOptions, Venue
 from p2p_dubito.app.sitting import Sitting
 from p2p_dubito.app.visit import Entrance, Visit
 from p2p_dubito.bots.levels import make_bot
-from p2p_dubito.core.settings import Settings
+from p2p_dubito.core.settings import MAX_TIME_MS, Settings
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.net.guest import CodeNeeded
 from p2p_dubito.net.journal import Journal, JournalError
@@ -116,6 +116,8 @@ class Door:
         self, *, seats: int = 4, settings: Settings = _CLASSIC, bot_level: str = "normal"
     ) -> Sitting:
         _check_seating(seats, seats - 1, bot_level)
+        if settings.grace_ms == _CLASSIC.grace_ms:
+            settings = replace(settings, grace_ms=MAX_TIME_MS)  # bots do not mind waiting
         sitting = await self._sit(
             self._offline(), lambda visit: visit.host("Practice", settings, seats, 0, None, True)
         )

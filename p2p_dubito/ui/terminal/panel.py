@@ -42,7 +42,7 @@ def delays(screen: Screen, view: TableView, now: float) -> list[str]:
         return []
     if waiting.until is not None:
         now = waiting.until - _rounded(waiting.until - now) + 0.5 * (waiting.until > now)
-    return [tell_waiting(screen.words, view, now)]
+    return list(filter(None, [tell_waiting(screen.words, view, now)]))
 
 
 def _rounded(seconds: float) -> int:

@@ -56,6 +56,8 @@ def event_lines(screen: Screen, event: ev.Event, view: TableView) -> Iterator[st
             yield ""
         case ev.Ended():
             pass  # the view's ending says more
+        case ev.Removed() if event.seat == view.me:
+            pass  # and so it does of this
         case _:
             yield paint(told, "bold")
 

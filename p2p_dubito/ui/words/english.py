@@ -11,6 +11,7 @@ ENGLISH = {
     "seconds": "{count} seconds",
     "seconds.one": "1 second",
     "minutes": "{count} minutes",
+    "hours": "{count} hours",
     "minutes.one": "1 minute",
     "numbers": "one two three four five six seven eight",
     # Cards.

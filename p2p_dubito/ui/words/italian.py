@@ -9,6 +9,7 @@ ITALIAN = {
     "seconds": "{count} secondi",
     "seconds.one": "1 secondo",
     "minutes": "{count} minuti",
+    "hours": "{count} ore",
     "minutes.one": "1 minuto",
     "numbers": "uno due tre quattro cinque sei sette otto",
     # Cards.

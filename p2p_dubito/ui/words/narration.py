@@ -5,7 +5,7 @@ import math
 from msgspec.structs import asdict
 
 from p2p_dubito.app.view import TableView
-from p2p_dubito.core.settings import Settings
+from p2p_dubito.core.settings import MAX_TIME_MS, Settings
 from p2p_dubito.rules import events as ev
 from p2p_dubito.rules.cards import JOKER, rank_of
 from p2p_dubito.rules.house import MAX_PLAYS, OPTIONS, Rules
@@ -42,6 +42,8 @@ def tell_claim(language: Language, rules: Rules, count: int, rank: str) -> str:
 
 
 def tell_duration(language: Language, seconds: float) -> str:
+    if seconds >= 7200:
+        return language("hours", count=round(seconds / 3600))
     if seconds >= 120:
         return language("minutes", count=round(seconds / 60))
     return language("seconds", count=1 if seconds == 1 else f"{seconds:g}")
@@ -96,11 +98,13 @@ def narrate(language: Language, event: ev.Event, view: TableView) -> str:
 
 
 def tell_waiting(language: Language, view: TableView, now: float) -> str:
-    """Whom the table waits for and how much longer, or "" if it waits for nobody."""
+    """Whom the table waits for and how much longer, or "" if nobody is kept waiting."""
     waiting = view.waiting
     if waiting is None or not waiting.seats:
         return ""
     others = [view.players[seat].name for seat in waiting.seats if seat != view.me]
+    if not others and view.settings.grace_ms == MAX_TIME_MS:
+        return ""
     whom = language(f"waiting.{waiting.task}" if others else "waiting.you", names=language.listed(others))
     if waiting.until is None:
         return f"{whom} {language('waiting.forever')}"
