@@ -2,21 +2,28 @@
 
 from p2p_dubito.audit.check import audit_transcript
 from p2p_dubito.core.check_end import result
+from tests.simulation.host import SPECTATOR
 from tests.simulation.oracle import require
 
 
 def due_to_finish(hosts):
     """Of the honest hosts that still run, those that have no excuse to wait."""
     waiting = [host for host in hosts if not host.situation.over]
-    if not waiting or any(host.ledger.closed for host in hosts):
-        return waiting
-    lead = max((host.ledger for host in hosts), key=lambda ledger: ledger.head.state.position)
-    state = lead.head.state
-    present = {host.seat for host in waiting} & set(state.survivors)
-    left = {seat for seat, leaving in lead.leavings.items() if leaving.position <= state.position}
-    if 2 * len(present) > len(set(state.members) - left):
-        return waiting
-    return [host for host in waiting if host.situation.me is not None and host.seat not in state.members]
+    return [host for host in waiting if _can_finish(host, hosts, waiting)]
+
+
+def _can_finish(host, hosts, waiting):
+    """It can ask its members, and no spectator or removed seat, for what it lacks."""
+    ledgers = [other.ledger for other in hosts if other.seat in host.ledger.head.state.members]
+    if not ledgers or any(ledger.closed for ledger in ledgers):
+        return bool(ledgers)
+    state = max((ledger.head.state for ledger in ledgers), key=lambda state: state.position)
+    if host.seat != SPECTATOR and host.seat not in state.members:
+        return True
+    leavings = (leaving for ledger in ledgers for leaving in ledger.leavings.values())
+    left = {leaving.seat for leaving in leavings if leaving.position <= state.position}
+    present = {other.seat for other in waiting} & set(state.survivors)
+    return 2 * len(present) > len(set(state.members) - left)
 
 
 def check_transcripts(hosts, oracle):

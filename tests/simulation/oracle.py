@@ -62,7 +62,7 @@ class Oracle:
     def note_signed(self, host, message):
         own = self.signed[host.seat]
         if host.honest and message.id not in own:
-            self._world.log(f"{host} signs {message.kind} {message.position}", message.id)
+            self._world.log(f"{host} signs {message.kind} {message.position} {message.sig[:8]}")
             for other in own.values():
                 if contradict(message, other):
                     raise Violation("signs once", f"{host}: {message.kind} {message.position}, {other.kind}")
@@ -100,7 +100,7 @@ class Oracle:
         state, before = node.state, node.parent and node.parent.state
         if before is None:
             return
-        self._world.log(f"state {state.position} {state.phase}, members {state.survivors}", state.hash)
+        self._world.log(f"state {state.position} {state.phase}, seats {state.survivors} {state.hash[:8]}")
         require(self._census.adds_up(before, state), "no card made or lost", f"at {state.position}")
         if (rival := self._by_position.setdefault(state.position, node)) is not node:
             self._require_evidence(node, rival, "no fork")

@@ -1,6 +1,5 @@
 """One faulty game, all of it drawn from one seed."""
 
-import hashlib
 import random
 import tempfile
 from collections import Counter
@@ -27,7 +26,6 @@ class Outcome(NamedTuple):
     ending: str
     faults: Counter
     counts: Counter
-    trace: str  # a hash of every fault, honest signature and state, with its time
 
 
 def simulate(seed, tell=None):
@@ -40,7 +38,7 @@ class World:
     def __init__(self, seed, folder, tell=None):
         self.rng, self.clock, self.folder = random.Random(seed), Clock(), folder
         self.counts, self._injected = Counter(), Counter()
-        self._tell, self._trace = tell, hashlib.sha256()
+        self._tell = tell
         seats, settings = self.rng.randint(3, 6), _settings(self.rng)
         self.charter, self.secrets = make_charter(self.rng, seats, settings)
         self.grace = settings.grace_ms / 1000
@@ -81,11 +79,9 @@ class World:
         self._injected[fault.replace("_", " ")] += 1
         self.log(f"FAULT {fault}: {host}")
 
-    def log(self, line, detail=""):
-        line = f"{self.clock.now:8.3f} {line}"
-        self._trace.update(f"{line}{detail!r}".encode())
+    def log(self, line):
         if self._tell:
-            self._tell(line)
+            self._tell(f"{self.clock.now:8.3f} {line}")
 
     def run(self):
         try:
@@ -104,7 +100,7 @@ class World:
         self.counts["votes carried"] = sum(
             node.state.phase == "resume" for node in self.oracle.nodes.values()
         )
-        return Outcome(ending, self._injected, +self.counts, self._trace.hexdigest())
+        return Outcome(ending, self._injected, +self.counts)
 
     def _goes_on(self):
         now, settings = self.clock.now, self.charter.settings
