@@ -1,0 +1,36 @@
+"""`tests/fixtures/home-1` is a home folder as release 1 wrote it, for later ones to open. Never edit it."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from p2p_dubito import audit_transcript
+from p2p_dubito.app.home import Home
+from tests.support.parlour import Hasty, open_parlour, over
+
+
+@pytest.fixture
+def home(own_home):
+    shutil.copytree(Path(__file__).parents[1] / "fixtures" / "home-1", own_home, dirs_exist_ok=True)
+    return Home()
+
+
+def test_the_settings(home):
+    assert home.preferences() == {"name": "Zoë", "terminal": "plain"}
+
+
+def test_the_transcript(home):
+    (game,) = home.past_games()
+    report = audit_transcript(game.path)
+    assert (report.verdict, report.winner, report.plays, report.doubts) == ("valid", "Arlecchino", 33, 12)
+    assert " ".join(report.hands[game.name]) == "2S 3D 3B 4B 5C 7S 7B FD FB RC"
+
+
+async def test_the_half_played_journals(home, no_threads, autojump_clock):
+    async with open_parlour() as parlour:
+        sitting = await parlour.resume("Zoë", strategy=Hasty, pause=1)
+        assert " ".join(sitting.view.hand) == "AC AD AH 2D 2H 2S 3C 3D 3H 3S 4C 4S 5H 6C 6D 6S 7C JS"
+        (view,) = await over(sitting)
+    report = audit_transcript(view.transcript)
+    assert (report.verdict, report.fingerprint, report.removed) == ("valid", "864C9-Z7N35-SARP9-4SQ9D", [])
