@@ -24,11 +24,9 @@ def ancestry(node):
         node = node.parent
 
 
-def descends(node, ancestor):
-    return (
-        next(each for each in ancestry(node) if each.depth <= ancestor.depth).state.hash
-        == ancestor.state.hash
-    )
+def on_one_chain(one, other):
+    earlier, later = sorted((one, other), key=lambda node: node.depth)
+    return any(node.state.hash == earlier.state.hash for node in ancestry(later))
 
 
 def contradict(one, other):
@@ -56,7 +54,7 @@ class Oracle:
         self._census = Census(world.charter, world.secrets)
         self._heads = {}
         self._by_position = {}
-        self._resumed = []  # the first state of each epoch whose resume step has closed
+        self._resumed = []  # the state after each resume step; a later vote may start from its parent
         self._results = []
 
     def note_signed(self, host, message):
@@ -88,10 +86,11 @@ class Oracle:
     def check_nothing_undone(self):
         """Where play has resumed, each member's moves lie before that state or after it."""
         for resumed in self._resumed:
-            for seat in resumed.state.survivors:
+            for seat in resumed.state.members:
                 for message in filter(is_ordinary, self.signed[seat].values()):
-                    if built_on := self.nodes.get(message.parent):
-                        self._require_one_chain(resumed, built_on, "nothing undone")
+                    built_on = self.nodes.get(message.parent)
+                    if built_on and not on_one_chain(resumed.parent, built_on):
+                        self._require_evidence(resumed, built_on, "nothing undone")
 
     def _lies(self, seat):
         return any(liar.seat == seat for liar in self._world.liars)
@@ -107,8 +106,9 @@ class Oracle:
         if before.phase == "resume" and state.epoch == before.epoch:
             self._check_removal(node)
             for rival in self._resumed:
-                self._require_one_chain(node.parent, rival, "no fork")
-            self._resumed.append(node.parent)
+                if not on_one_chain(node.parent, rival.parent):
+                    self._require_evidence(node, rival, "no fork")
+            self._resumed.append(node)
         if state.countersigned and not before.countersigned:
             for rival in self._results:
                 if result(rival.state) != result(state):
@@ -122,10 +122,6 @@ class Oracle:
         for seat in gone:
             at_fault = self._lies(seat) or seat in self._world.faults.troubled
             require(at_fault, "only the absent are removed", f"seat {seat} at {node.state.position}")
-
-    def _require_one_chain(self, one, other, promise):
-        if not (descends(one, other) or descends(other, one)):
-            self._require_evidence(one, other, promise)
 
     def _require_evidence(self, one, other, promise):
         """The two transcripts, side by side, must convict a liar."""
