@@ -1,5 +1,6 @@
 """The folder that holds a user's settings, journals and transcripts."""
 
+import json
 import os
 from collections.abc import Iterable
 from contextlib import suppress
@@ -48,9 +49,22 @@ class Home:
 
     def preferences(self) -> dict[str, str]:
         try:
-            return msgspec.json.decode(self._settings.read_bytes(), type=_Settings).preferences
+            return self._read_preferences()
         except (OSError, ValueError, RecursionError):
             return {}
+
+    def set_aside_bad_settings(self) -> str | None:
+        """Keep unreadable settings from being overwritten. Returns what to tell the player."""
+        with suppress(OSError):
+            try:
+                self._read_preferences()
+            except (ValueError, RecursionError) as error:
+                kept = self._settings.replace(self._settings.with_suffix(".bad"))
+                return (
+                    f"Your settings cannot be read ({error}), so the defaults apply. "
+                    f"To get them back, mend {kept} and rename it to {self._settings.name}."
+                )
+        return None
 
     def remember(self, key: str, value: str) -> None:
         """A preference is not worth stopping a game for, so a failure to save it passes."""
@@ -83,6 +97,10 @@ class Home:
                 seats = {str(seat): seat for seat in range(len(charter.players))}
                 games.append(_saved(path, charter, seats.get(path.stem.rpartition("_")[2])))
         return _newest_first(games)
+
+    def _read_preferences(self) -> dict[str, str]:
+        # Unlike msgspec, `json` reads the byte-order marks and the UTF-16 that Windows editors write.
+        return msgspec.convert(json.loads(self._settings.read_bytes()), _Settings).preferences
 
     def _journals(self, pattern: str) -> list[tuple[SavedGame, Header]]:
         found = []

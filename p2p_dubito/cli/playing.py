@@ -13,6 +13,7 @@ import trio
 
 from p2p_dubito.app.door import CodeNeeded, Door, SeatOptions, open_door
 from p2p_dubito.app.finding import find_table, resume_game
+from p2p_dubito.app.home import Home
 from p2p_dubito.app.sitting import Sitting
 from p2p_dubito.bots.levels import make_bot
 from p2p_dubito.cli.house import rules_from
@@ -39,6 +40,8 @@ _SENTENCES = {
 
 
 def take_seat(args: argparse.Namespace) -> int:
+    if problem := Home().set_aside_bad_settings():
+        print(printable(problem), file=sys.stderr)
     try:
         return trio.run(_session, args)
     except BaseExceptionGroup as group:

@@ -123,7 +123,7 @@ class Journal:
             *lines, tail = data.split(b"\n")
             whole = len(data) - len(tail)
             for number, line in enumerate(lines[1:], 2):
-                if not self._read_entry(line):
+                if line.strip() and not self._read_entry(line):
                     if number < len(lines):
                         raise _damaged(self.path, number)
                     whole -= len(line) + 1

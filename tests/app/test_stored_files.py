@@ -16,7 +16,10 @@ def home(own_home):
     return Home()
 
 
-def test_the_settings(home):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_the_settings(home, encoding):
+    path = home.path / "settings.json"
+    path.write_text(path.read_text("utf-8"), encoding)
     assert home.preferences() == {"name": "Zoë", "terminal": "plain"}
 
 

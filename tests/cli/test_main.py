@@ -105,6 +105,12 @@ def test_a_home_that_cannot_be_written_is_refused_before_the_game(capsys, monkey
     assert status == 2 and "Set DUBITO_HOME" in error
 
 
+def test_broken_settings_are_reported_and_kept(capsys, own_home):
+    (own_home / "settings.json").write_text(broken := '{"version": 1, "preferences": {"name": "Ada",}}')
+    assert "settings cannot be read" in dubito(f"resume {LOCAL}", capsys)[2]
+    assert (own_home / "settings.bad").read_text() == broken
+
+
 def test_practice_through_pipes_that_know_only_ascii():
     words = ["-m", "p2p_dubito", "practice", "--pause", "0", "--doubt-time", "0", "--name", "Zoë"]
     done = process(*words, input=b"verified\n\xff\n", env=os.environ | {"PYTHONIOENCODING": "ascii"})
