@@ -19,6 +19,7 @@ from p2p_dubito.app.visit import Entrance, Visit
 from p2p_dubito.bots.levels import make_bot
 from p2p_dubito.core.settings import MAX_TIME_MS, Settings
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.net.background import open_background
 from p2p_dubito.net.guest import CodeNeeded
 from p2p_dubito.net.journal import Journal, JournalError
 from p2p_dubito.net.listing import Nearby
@@ -37,15 +38,8 @@ _CLASSIC = Settings()
 @asynccontextmanager
 async def open_door(options: SeatOptions, lan: Venue | None = None) -> AsyncIterator["Door"]:
     """A game that is still on when this ends stays resumable. `lan` stands in for the real network."""
-    failure = None
-    async with trio.open_nursery() as nursery:
-        try:
-            yield Door(nursery, options, lan)
-        except BaseException as error:  # kept out of the nursery, which would wrap it in a group
-            failure = error
-        nursery.cancel_scope.cancel()
-    if failure:
-        raise failure
+    async with open_background() as nursery:
+        yield Door(nursery, options, lan)
 
 
 class Door:

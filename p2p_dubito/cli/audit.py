@@ -21,7 +21,6 @@ examples:
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.description = "Repeat every check of a game from its transcript, with no network."
-    parser.formatter_class = argparse.RawDescriptionHelpFormatter
     parser.epilog = _EPILOG
     parser.add_argument(
         "files",

@@ -8,7 +8,6 @@ _INDENT = " " * 9
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.description = "Check the network, and say what to do next. Exits with 1 if it finds a problem."
-    parser.formatter_class = argparse.RawDescriptionHelpFormatter
     parser.epilog = "examples:\n  dubito doctor\n  dubito doctor 192.168.1.20:4000"
     parser.add_argument("address", nargs="?", metavar="HOST:PORT", help="also call the table there")
     parser.add_argument("--interface", metavar="ADDRESS", help="use only this address of this computer")

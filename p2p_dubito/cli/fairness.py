@@ -20,7 +20,6 @@ examples:
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.description = "Run many real deals, or read transcripts, and test that the cards fall uniformly."
-    parser.formatter_class = argparse.RawDescriptionHelpFormatter
     parser.epilog = _EPILOG
     parser.add_argument(
         "folder", nargs="?", metavar="FOLDER", help="test the transcripts in it, not new deals"

@@ -31,7 +31,6 @@ def rules_from(args: argparse.Namespace) -> Rules:
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.description = "Explain the game in plain words, and list the presets and house rules."
-    parser.formatter_class = argparse.RawDescriptionHelpFormatter
     parser.epilog = "examples:\n  dubito rules\n  dubito rules --rules italian --ending places"
     add_rule_options(parser)
 

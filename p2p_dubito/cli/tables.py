@@ -10,7 +10,6 @@ if TYPE_CHECKING:
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.description = "List the tables on this network that answer."
-    parser.formatter_class = argparse.RawDescriptionHelpFormatter
     parser.epilog = "examples:\n  dubito tables\n  dubito tables --json"
     parser.add_argument("--json", action="store_true", help="print a list of objects")
     parser.add_argument("--interface", metavar="ADDRESS", help="use only this address of this computer")
