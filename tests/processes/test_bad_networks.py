@@ -41,6 +41,14 @@ def test_players_whose_firewalls_only_let_them_dial_out_still_play(tmp_path):
         assert finish(*game_under_way(lan, tmp_path))["removed"] == []
 
 
+def test_link_local_ipv6_is_enough(tmp_path):
+    with Lan(3) as lan:
+        for host in lan.hosts:
+            host.shell("ip -4 address flush dev eth0")
+            host.use_ipv6()
+        assert finish(*game_under_way(lan, tmp_path))["removed"] == []
+
+
 @pytest.mark.parametrize(
     ("trouble", "words"), [(Host.block_multicast, "Multicast is blocked"), (Host.hold_mdns_port, "port 5353")]
 )

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 from tests.bots.test_library import example
 from tests.support.namespaces import Computer, Lan
-from tests.support.players import BOT, DEALT, DUBITO, PATIENCE, SHORT_GAME, Player, finish
+from tests.support.players import BOT, DEALT, DUBITO, PATIENCE, SHORT_GAME, WON, Player, audit, finish
 
 HOST = ("host", "--players", 3, *SHORT_GAME)
 
@@ -61,7 +61,7 @@ def test_a_private_table_is_listed_and_admits_players_and_spectators_with_its_co
         early.wait_for("Seated, 1 of 3")
         guests = [
             Player(there, tmp_path, name, "join", "caffè 1.0", "--code", "Green  Lemon", *BOT)
-            for name in ("Bea", "Ciro")
+            for name in ("Zoë B. 🃏", "مريم 卓")
         ]
         host.hold()
         late = Player(there, tmp_path, "Nina", "watch", "--code", "green lemon")
@@ -69,8 +69,27 @@ def test_a_private_table_is_listed_and_admits_players_and_spectators_with_its_co
         late.wait_for("Players: ")
         early.wait_for(DEALT)
         report = finish(host, *guests, early, late)
-    assert (table["game"], sorted(table["players"])) == (report["game"], ["Ada", "Bea", "Ciro"])
+    assert (table["game"], sorted(table["players"])) == (report["game"], ["Ada", "Zoë B. 🃏", "مريم 卓"])
     assert "Your hand" not in early.output + late.output
+
+
+def test_players_who_all_ask_for_a_rematch_at_once_get_one(tmp_path):
+    with Lan(2) as lan:
+        here, there = lan.hosts
+        host = Player(here, tmp_path, "Ada", "host", "--players", 4, "--bots", 1, "--pause", 0, *SHORT_GAME)
+        players = [host, *(Player(there, tmp_path, name, "join", host.address()) for name in ("Bea", "Ciro"))]
+        for player in players:
+            player.play_on()
+        for player in players:
+            player.wait_for("Type rematch")
+        for player in reversed(players):
+            player.type("rematch")
+        for player in players:
+            player.wait_for(f"(?s){WON}.*{WON}")
+            player.transcript = player.transcript.with_stem(f"{player.name}-2")
+        second = finish(*players)
+    first = audit(tmp_path / "Ada.jsonl")
+    assert first["game"] != second["game"] and sorted(first["players"]) == sorted(second["players"])
 
 
 def test_the_examples_of_a_bot_at_a_table_and_of_an_audit(tmp_path):

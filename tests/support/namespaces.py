@@ -81,7 +81,8 @@ class Namespace(Computer):
         if not holder.stdout.readline():
             unavailable(f"cannot make a network namespace: {holder.stderr.read().strip()}")
         self.pid = holder.pid
-        self.prefix = ["nsenter", f"--target={self.pid}", "--user", "--net", "--preserve-credentials"]
+        enter = ["nsenter", f"--target={self.pid}", "--user", "--net", "--preserve-credentials"]
+        self.prefix = ["env", "--default-signal", *enter]  # the tests may be running under nohup
 
 
 class Host(Namespace):

@@ -60,6 +60,9 @@ class Player:
         """Wait until the game cannot go on without this player's cards."""
         self.wait_for(_TURN)
 
+    def type(self, line):
+        print(line, file=self.process.stdin, flush=True)
+
     def play_on(self):
         """Type a card at every turn from now on."""
         with self._news:
@@ -94,20 +97,21 @@ class Player:
 
     def _type_a_card(self):
         with suppress(OSError, ValueError):  # the process or its game has just ended
-            print(self.hand()[0], file=self.process.stdin, flush=True)
+            self.type(self.hand()[0])
 
 
-def game_under_way(lan, folder, *table_options, typist=-1):
-    """A player on each host, dealt and waiting for the one who types. The others are bots."""
-    roles = [("host", "--players", len(lan.hosts), *SHORT_GAME, *table_options)]
-    roles += [("join",)] * (len(lan.hosts) - 1)
+def game_under_way(lan, folder, *table_options):
+    """A player on each host, dealt and waiting for the last, who types. The others are bots."""
+    seats = len(lan.hosts)
+    opening = ("host", "--players", seats, *SHORT_GAME, *table_options, *BOT)
+    commands = [opening, *[("join", *BOT)] * (seats - 2), ("join",)]
     players = [
-        Player(host, folder, NAMES[number], *role, *(() if number == typist % len(roles) else BOT))
-        for number, (host, role) in enumerate(zip(lan.hosts, roles, strict=True))
+        Player(host, folder, name, *command)
+        for host, name, command in zip(lan.hosts, NAMES, commands, strict=False)
     ]
     for player in players:
         player.wait_for(DEALT)
-    players[typist].hold()
+    players[-1].hold()
     return players
 
 
@@ -124,6 +128,7 @@ def finish(*players):
         player.play_on()
     for player in players:
         player.wait_for(WON)
+    for player in players:
         player.process.stdin.close()  # no rematch
     for player in players:
         assert player.exit_status() == 0, player.output
