@@ -154,6 +154,17 @@ def test_a_proof_holds_until_any_scalar_changes(kind):
         assert not proof_holds(kind, proof[:start] + other + proof[start + 64 :])
 
 
+def test_every_point_of_a_shuffle_proof_is_in_an_equation(monkeypatch):
+    case = PRIMITIVES["proofs"]["shuffle"]
+    # With the challenges held still, only an equation can notice another point.
+    drawn = {move["challenge"]: int(move["value"], 16) for move in case["trace"] if "challenge" in move}
+    monkeypatch.setattr(verify.RunningHash, "challenge", lambda self, label: drawn[label])
+    proof = case["proof"]
+    assert proof_holds("shuffle", proof)
+    for start in range(0, 9 * 66, 66):
+        assert not proof_holds("shuffle", proof[:start] + point_hex(verify.G) + proof[start + 66 :])
+
+
 def test_the_chain_of_a_deal():
     chain = PRIMITIVES["chain"]
     replay = verify.verify((VECTORS / "valid/italian.jsonl").read_bytes()).replay
