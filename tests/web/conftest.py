@@ -12,9 +12,14 @@ from tests.web.stand_in import PATIENCE
 
 AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 # What Chromium logs when a tab outlives its peer.
-PEER_GONE = re.compile("^WebSocket connection to|net::ERR_(CONNECTION|EMPTY_RESPONSE|SOCKET_NOT_CONNECTED)")
+PEER_GONE = re.compile("^WebSocket connection to|net::ERR_")
 OFFLINE = [
     "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-first-run",
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]

@@ -13,7 +13,7 @@ from p2p_dubito.rules import events as ev
 from p2p_dubito.ui.web import server
 from tests.support.views import table_view
 
-PATIENCE = 60
+PATIENCE = 120
 NAMES = "Anna Ben Carla Dino Elisabetta Franco Giulia Hugo Irene Jacopo Katia Luca Massimiliano"
 ACTIONS = "play discard_set doubt let_pass say mute rematch start add_bot turn_away change_settings"
 

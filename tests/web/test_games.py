@@ -13,6 +13,8 @@ from p2p_dubito.audit.check import audit_transcript
 from tests.web.stand_in import PATIENCE
 
 MARKUP = "<b>Cleo</b>"
+# However slow the machine, nobody is voted out.
+HOST = ("host", "--doubt-time", "0", "--grace", "3600")
 
 
 @pytest.fixture
@@ -48,6 +50,15 @@ def address_of(process):
 
 def press(page, name):
     page.get_by_role("button", name=name).click()
+
+
+def press_at_door(page, name):
+    """By key, since other tests' tables come and go there, and move the buttons under a mouse."""
+    page.locator(".door, .bar").get_by_role("button", name=name, exact=True).press("Enter")
+
+
+def ask_behind_the_pages_back(page, action, **details):
+    return page.evaluate("async call => (await import('./peer.js')).ask(...call)", [action, details])
 
 
 def hand_of(page):
@@ -90,12 +101,12 @@ class Table:
 
 
 def test_three_pages_play_a_game_by_clicking_and_then_a_rematch(visit, start_peer, serious_findings):
-    peers = [start_peer("Anna", "host", "--doubt-time", "0"), start_peer("Ben"), start_peer(MARKUP)]
+    peers = [start_peer("Anna", *HOST), start_peer("Ben"), start_peer(MARKUP)]
     anna = visit(address_of(peers[0]), motion=True)
     ben, cleo = visit(address_of(peers[1]), 360, 640), visit(address_of(peers[2]))
     table_address = anna.locator(".address code").first.text_content().split()[-1]
     for guest in (ben, cleo):
-        press(guest, "Join by address")
+        press_at_door(guest, "Join by address")
         guest.get_by_role("textbox", name="Address").fill(table_address)
         guest.get_by_role("button", name="Join", exact=True).click()
         guest.locator(".lobby").wait_for()
@@ -108,6 +119,12 @@ def test_three_pages_play_a_game_by_clicking_and_then_a_rematch(visit, start_pee
         expect(page.locator(".slot")).to_have_count(17)
     dealt = {name: hand_of(page) for name, page in zip(("Ben", MARKUP, "Anna"), table.pages, strict=True)}
 
+    first = table.next_player()
+    second = next(page for page in table.pages if page is not first)
+    not_held = {"cards": hand_of(second)[:1], "rank": "A"}
+    assert "You do not hold" in ask_behind_the_pages_back(first, "play", **not_held)["error"]
+    assert "not your turn" in ask_behind_the_pages_back(second, "play", **not_held)["error"]
+
     honest = table.play(".slot[data-honest]", 1)
     doubter = table.doubt(honest, "True!")
     expect(doubter.locator(".slot")).to_have_count(18)
@@ -119,6 +136,8 @@ def test_three_pages_play_a_game_by_clicking_and_then_a_rematch(visit, start_pee
     cleo.get_by_role("textbox", name="Say something").fill("<i>ciao</i>")
     press(cleo, "Send")
     expect(anna.locator(".lines.chat")).to_have_text(f"{MARKUP} <i>ciao</i>")
+    press(anna, "Applause")
+    expect(cleo.locator(".lines.chat li").last).to_have_text("Anna 👏")
     hand = hand_of(anna)
     anna.reload()
     expect(anna.locator(".slot")).to_have_count(len(hand))
@@ -126,17 +145,16 @@ def test_three_pages_play_a_game_by_clicking_and_then_a_rematch(visit, start_pee
     expect(anna.locator(".story li")).to_have_count(table.lines)
     anna.get_by_text("Mute", exact=True).click()
     anna.get_by_role("checkbox", name=f"Mute {MARKUP}").click()
-    expect(anna.locator(".lines.chat li")).to_have_count(0)
+    expect(anna.locator(".lines.chat li")).to_have_text(["Anna 👏"])
 
-    while True:
-        last_cards = len(hand_of(table.next_player())) <= 4
-        winner = table.play(".slot", 4)
-        if last_cards:
-            break
-    expect(winner.locator(".banner h2")).to_have_text("You win!")
-    expect(liar.locator(".scoreboard tbody tr")).to_have_count(3)
-    assert sorted(liar.locator(".scoreboard td:nth-child(4)").all_text_contents()) == ["0", "0", "1"]
-    assert serious_findings(liar) == []
+    for _ in range(4):
+        while table.next_player() is not liar:
+            table.play(".slot", 1)
+        table.play(".slot", 4)
+    expect(liar.locator(".banner h2")).to_have_text("You win!")
+    expect(cleo.locator(".scoreboard tbody tr")).to_have_count(3)
+    assert cleo.locator(".scoreboard td:nth-child(4)").all_text_contents() == ["1", "0", "0"]
+    assert serious_findings(cleo) == []
 
     press(ben, "Replay")
     expect(ben.get_by_role("dialog").locator(".spread .face")).to_have_count(51)
@@ -148,16 +166,19 @@ def test_three_pages_play_a_game_by_clicking_and_then_a_rematch(visit, start_pee
         press(cleo, "Save transcript")
     report = audit_transcript(Path(download.value.path()))
     assert (report.verdict, report.hands, report.doubts) == ("valid", dealt, 2)
+    assert "ciao" not in Path(download.value.path()).read_text()
 
-    for page in table.pages:
-        press(page, "Rematch")
+    press(ben, "Rematch")
+    expect(ben.locator(".lobby .heading")).to_contain_text("asked to the rematch")
+    for page in (cleo, anna):
+        press(page, "Ben wants a rematch")
     for page in table.pages:
         expect(page.locator(".slot:visible")).to_have_count(17)
         expect(page.locator(".story li")).to_have_count(1)
     assert hand_of(ben) != dealt["Ben"]
 
     peers[0].kill()
-    expect(anna.get_by_role("heading")).to_have_text("Dubito has stopped")
+    expect(anna.get_by_role("heading", name="Dubito has stopped")).to_be_visible()
     expect(ben.get_by_role("group", name=re.compile("Anna.*offline"))).to_be_visible()
 
 
@@ -172,7 +193,7 @@ def tab_to(page, name):
 
 
 def test_a_game_by_keyboard_alone(visit, start_peer):
-    anna = visit(address_of(start_peer("Anna", "host", "--doubt-time", "0")))
+    anna = visit(address_of(start_peer("Anna", *HOST)))
     table_address = anna.locator(".address code").first.text_content().split()[-1]
     guests = [start_peer(name, "join", table_address) for name in ("Ben", "Cleo")]
     table = Table([anna, *(visit(address_of(guest)) for guest in guests)])
@@ -190,11 +211,12 @@ def test_a_game_by_keyboard_alone(visit, start_peer):
     table.heard(3)
     expect(doubter.get_by_role("log")).to_contain_text("It was true!")
 
-    held = 5
-    while held > 4:
+    held = len(hand_of(honest))
+    while held:
         page = table.next_player()
-        held = len(hand_of(page))
-        for key in ["Home", *["Space", "ArrowRight"] * min(held, 4), "Enter"]:
+        count = min(held, 4) if page is honest else 1
+        held -= count if page is honest else 0
+        for key in ["Home", "Space", *["ArrowRight", "Space"] * (count - 1), "Enter"]:
             page.keyboard.press(key)
         table.heard(1)
     expect(page.get_by_role("log")).to_contain_text("You win!")
@@ -212,7 +234,7 @@ def test_the_front_door_leads_to_practice_and_back_and_remembers(visit, start_pe
     page = visit(address_of(peer))
     page.get_by_role("textbox", name="Your name").fill("Nina")
     page.get_by_role("combobox", name="Rules").select_option("Italian")
-    press(page, "Play against bots")
+    press_at_door(page, "Play against bots")
     page.locator(".slot").first.wait_for()
     expect(page.locator(".bottom .name")).to_have_text("Nina")
     expect(page.locator(".story")).to_contain_text("10 each")
@@ -222,27 +244,29 @@ def test_the_front_door_leads_to_practice_and_back_and_remembers(visit, start_pe
     peer = start_peer("Anna", home="0")
     page = visit(address_of(peer))
     expect(page.get_by_role("combobox", name="Rules")).to_have_value("Italian")
-    press(page, "Resume")
+    press_at_door(page, "Resume")
     expect(page.locator(".bottom .name")).to_have_text("Nina")
     press(page, "Leave the table")
     page.get_by_role("button", name="Leave", exact=True).click()
-    press(page, "Replay")
+    page.locator(".door").wait_for()
+    press_at_door(page, "Replay")
     expect(page.locator(".caption")).to_contain_text("10 each")
     press(page, "Close")
-    press(page, "Quit")
-    expect(page.get_by_role("heading")).to_have_text("See you soon")
+    press_at_door(page, "Quit")
+    expect(page.get_by_role("heading", name="See you soon")).to_be_visible()
     assert peer.wait(PATIENCE) == 0
 
 
 def test_a_private_table_with_its_own_rules_and_a_spectator(visit, start_peer):
     peers = [start_peer("Anna"), start_peer("Ben")]
     anna, ben = (visit(address_of(peer)) for peer in peers)
-    press(anna, "Host a table")
+    press_at_door(anna, "Host a table")
     anna.get_by_role("textbox", name="Code").fill("open sesame")
     press(anna, "Open the table")
     table_address = anna.locator(".address code").first.text_content().split()[-1]
     anna.get_by_role("combobox", name="Next claim").select_option("Same rank")
     expect(anna.get_by_role("combobox", name="After a doubt")).to_have_value("Any rank")
+    anna.get_by_role("combobox", name="Wait for the absent").select_option("10 min")
     for count in (2, 3, 4):
         press(anna, "Add a bot")
         anna.get_by_role("heading", name=f"{count} players").wait_for()
@@ -251,7 +275,7 @@ def test_a_private_table_with_its_own_rules_and_a_spectator(visit, start_peer):
     press(anna, "Deal the cards")
     anna.locator(".slot").first.wait_for()
 
-    press(ben, "Join by address")
+    press_at_door(ben, "Join by address")
     ben.get_by_role("textbox", name="Address").fill(table_address)
     ben.get_by_role("checkbox", name="Only watch").check()
     ben.keyboard.press("Enter")

@@ -4,12 +4,18 @@ import re
 from pathlib import Path
 
 import pytest
+import trio
 
+from p2p_dubito.app.view import PlayerView, Waiting
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.rules.house import OPTIONS, PRESETS
 from p2p_dubito.ui import web
 from p2p_dubito.ui.web.choices import PREFERENCES, changed_settings, preferences_from
+from p2p_dubito.ui.web.picture import table_picture
 from p2p_dubito.ui.web.sentences import PAGE_SENTENCES
+from p2p_dubito.ui.words.language import Language
+from tests.support.views import table_view
+from tests.web.stand_in import StandInSitting
 
 STATIC = Path(web.__file__).with_name("static")
 ENGLISH, ITALIAN = PAGE_SENTENCES["en"], PAGE_SENTENCES["it"]
@@ -44,6 +50,24 @@ def test_any_choice_of_rule_holds_and_moves_at_most_one_other(preset):
             assert getattr(after, option) == value
             moved = {each for each in OPTIONS if getattr(after, each) != getattr(before.rules, each)}
             assert len(moved - {option}) <= 1
+
+
+@pytest.mark.parametrize(
+    ("task", "online", "waited", "told"),
+    [
+        ("play", True, 30, False),
+        ("play", True, 70, True),
+        ("play", False, 30, True),
+        ("open", True, 1, False),
+        ("open", True, 30, True),
+    ],
+)
+async def test_a_wait_is_told_only_when_it_is_news(mock_clock, task, online, waited, told):
+    since = trio.current_time() - waited
+    players = (PlayerView(name="Anna"), PlayerView(name="Ben", online=online), PlayerView(name="Carla"))
+    view = table_view(players=players, waiting=Waiting(seats=(1,), task=task, since=since, until=since + 120))
+    picture = table_picture(Language("en"), StandInSitting(view))
+    assert ("Waiting for Ben" in picture["waiting"]) == told
 
 
 def test_a_saved_preference_that_makes_no_sense_is_ignored():

@@ -18,6 +18,14 @@ from tests.web.stand_in import StandInDoor, crowd, open_claim, serving
 MARKUP = "<img src=x onerror=alert(1)>{name}$&"
 CAUGHT = (ev.Doubted(0, 1), ev.Opened(1, 1, 0, "5", ("5D", "QS"), False, 1, 6), ev.Took(1, 6))
 SETTLED = {"claim": None, "pile": 0, "can_doubt": False, "can_pass": False}
+COUNT_NOTES = """() => {
+  const { start } = OscillatorNode.prototype;
+  let notes = 0;
+  OscillatorNode.prototype.start = function (when) {
+    document.body.dataset.notes = ++notes;
+    start.call(this, when);
+  };
+}"""
 
 
 def busy_door(name="Kitchen", **preferences):
@@ -29,6 +37,11 @@ def busy_door(name="Kitchen", **preferences):
 def play_on(served, number):
     claim = ev.Played(number, 2, "6", 1)
     served.happen(claim, claim=claim, can_doubt=True, can_pass=True)
+
+
+def stop_the_clock(page):
+    page.clock.install(time=0)
+    page.clock.pause_at(3600)
 
 
 def boxes(page, selector):
@@ -58,8 +71,7 @@ def test_a_press_held_from_one_play_into_the_next_doubts_neither(visit):
 def test_a_click_or_key_just_after_the_play_changed_doubts_nothing(visit):
     with serving(open_claim()) as served:
         page = visit(served.address)
-        page.clock.install(time=0)
-        page.clock.pause_at(3600)
+        stop_the_clock(page)
         play_on(served, 2)
         expect(page.locator(".claim")).to_have_text("one 6")
         page.locator("button.doubt").click(force=True)
@@ -70,11 +82,22 @@ def test_a_click_or_key_just_after_the_play_changed_doubts_nothing(visit):
         assert [served.next_call(), served.next_call()] == [("let_pass", 2), ("doubt", 2)]
 
 
+def test_a_click_on_rematch_survives_somebody_elses_offer(visit):
+    with serving(table_view(stage="over", ending=Ending(kind="won", winner=1), can_rematch=True)) as served:
+        page = visit(served.address)
+        page.get_by_role("button", name="Rematch").hover()
+        page.mouse.down()
+        served.happen(rematch_by=2, table="Terrace")
+        expect(page).to_have_title("Terrace · Dubito")
+        page.mouse.up()
+        assert served.next_call() == ("rematch",)
+        expect(page.get_by_role("button", name="Carla wants a rematch")).to_be_visible()
+
+
 def test_a_doubt_turns_the_cards_one_at_a_time_and_gives_way_to_the_next_play(visit):
     with serving(open_claim()) as served:
         page = visit(served.address, motion=True)
-        page.clock.install(time=0)
-        page.clock.pause_at(3600)
+        stop_the_clock(page)
         served.happen(*CAUGHT, **SETTLED)
         expect(page.locator(".claim")).to_have_text("Dubito!")
         face_down = []
@@ -98,6 +121,34 @@ def test_with_reduced_motion_a_doubt_is_shown_and_spoken_and_nothing_moves(visit
         assert page.title().startswith("● Your turn")
         served.happen(can_play=False, turn=1)
         expect(page).to_have_title("Kitchen · Dubito")
+
+
+def test_a_newcomer_is_told_what_a_bluff_is_and_why_a_player_went(visit):
+    with serving(open_claim()) as served:
+        page = visit(served.address, 360, 640)
+        expect(page.locator(".prompt")).to_contain_text("You have no 6s")
+        page.get_by_role("button", name="5 of hearts").click()
+        expect(page.locator("button.lay small")).to_have_text("a bluff")
+        served.happen(ranks=("5",))
+        expect(page.locator("button.lay small")).to_have_text("the truth")
+        stop_the_clock(page)
+        served.happen(ev.Removed(3, left=False))
+        expect(page.get_by_role("alert")).to_contain_text("Dino stopped answering")
+
+
+def test_there_is_no_sound_until_it_is_turned_on(visit):
+    with serving(open_claim()) as served:
+        page = visit(served.address)
+        page.evaluate(COUNT_NOTES)
+        page.get_by_role("button", name="Preferences").click()
+        play_on(served, 2)
+        expect(page.get_by_role("dialog").get_by_role("log")).to_contain_text("Carla plays one 6")
+        assert page.locator("body").get_attribute("data-notes") is None
+        page.get_by_role("radio", name="On", exact=True).click()
+        sample = page.locator("body[data-notes]").get_attribute("data-notes")
+        served.happen(*CAUGHT, **SETTLED)
+        page.locator(".claim.bluff").wait_for()
+        assert int(page.locator("body").get_attribute("data-notes")) > int(sample)
 
 
 def test_twins_ranks_and_sets_are_played_as_picked(visit):
@@ -177,8 +228,8 @@ def test_preferences_are_kept_by_the_peer_and_italian_follows_the_system(visit, 
 def test_a_page_without_its_key_or_its_peer_says_so(visit):
     with serving(open_claim()) as served:
         stranger, page = visit(served.address.partition("#")[0]), visit(served.address)
-        expect(stranger.get_by_role("heading")).to_have_text("This address opens no table")
-    expect(page.get_by_role("heading")).to_have_text("Dubito has stopped")
+        expect(stranger.get_by_role("heading", name="This address opens no table")).to_be_visible()
+    expect(page.get_by_role("heading", name="Dubito has stopped")).to_be_visible()
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])

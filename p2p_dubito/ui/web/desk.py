@@ -7,7 +7,7 @@ import trio
 from p2p_dubito.app.door import Door
 from p2p_dubito.app.home import SavedGame
 from p2p_dubito.app.sitting import Sitting
-from p2p_dubito.core.settings import Settings
+from p2p_dubito.core.settings import MAX_TIME_MS, Settings
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.net.listing import Nearby
 from p2p_dubito.net.transport import Address
@@ -25,13 +25,14 @@ _PAST_GAMES_SHOWN = 20
 class Desk:
     def __init__(self, door: Door, sitting: Sitting | None) -> None:
         self.door = door
-        self.sitting = self.last_sitting = sitting
+        self.sitting = sitting
         self.changed = trio.Event()
         self._preferences = preferences_from(door.home.preferences())
         self.language = self._chosen_language()
         self._resumable: dict[str, SavedGame] = {}
         self._past: dict[str, SavedGame] = {}
         self._entering = False
+        self._rematch = False  # any lobby at this table is now a rematch's
         self._quit = trio.Event()
 
     async def run(self) -> None:
@@ -47,7 +48,9 @@ class Desk:
         """All that a page draws, but for the events, in parts that change independently."""
         common = {"menus": MENUS, "preferences": self._preferences, "language": self.language.code}
         if self.sitting:
-            return common | {"door": None} | table_picture(self.language, self.sitting)
+            return (
+                common | {"door": None, "rematch": self._rematch} | table_picture(self.language, self.sitting)
+            )
         door = door_picture(self.language, self.door, self._resumable, self._past)
         return common | {"door": door, "view": None}
 
@@ -102,6 +105,7 @@ class Desk:
                 sitting.mute(self._seat(sitting, action.seat), action.muted)
             case do.Rematch():
                 sitting.rematch()
+                self._rematch = True
             case do.Start():
                 sitting.start()
             case do.AddBot():
@@ -121,7 +125,7 @@ class Desk:
             raise DubitoError(self.language("web.seated"))
         self._entering = True
         try:
-            self.sitting = self.last_sitting = await self._sit(action)
+            self.sitting, self._rematch = await self._sit(action), False
         finally:
             self._entering = False
 
@@ -134,11 +138,9 @@ class Desk:
                 target = self._nearby(action.target) if action.nearby else Address.parse(action.target)
                 return await (door.watch if action.watch else door.join)(target, action.code.strip() or None)
             case do.Practice():
-                return await door.practice(
-                    seats=action.seats,
-                    settings=Settings(rules=Rules.preset(action.preset)),
-                    bot_level=action.level,
-                )
+                # Bots can wait while a newcomer reads the rules.
+                settings = Settings(rules=Rules.preset(action.preset), grace_ms=MAX_TIME_MS)
+                return await door.practice(seats=action.seats, settings=settings, bot_level=action.level)
             case do.Resume():
                 if action.game not in self._resumable:
                     raise DubitoError(self.language("web.game-gone"))

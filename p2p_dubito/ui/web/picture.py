@@ -22,6 +22,8 @@ _CHECKS = {
     "doubts": ("openings", "handovers", "mixes"),
     "game": ("signatures", "disclosures"),
 }
+_USUAL_WAIT_SECONDS = 5
+_LAST_CALL_SECONDS = 60
 
 
 def door_picture(
@@ -73,7 +75,7 @@ def table_picture(language: Language, sitting: Sitting) -> dict[str, object]:
     return {
         "view": shown,
         "deck": deck_picture(language, rules),
-        "waiting": words.tell_waiting(language, view, trio.current_time()),
+        "waiting": _delay(language, view, trio.current_time()),
         "told": {
             "preset": rules.name,
             "settings": words.tell_settings(language, view.settings),
@@ -84,6 +86,17 @@ def table_picture(language: Language, sitting: Sitting) -> dict[str, object]:
             },
         },
     }
+
+
+def _delay(language: Language, view: TableView, now: float) -> str:
+    """Whom the table waits for, once that is news. A clock on every turn would only hurry people."""
+    waiting = view.waiting
+    if waiting is None or now - waiting.since < _USUAL_WAIT_SECONDS:
+        return ""
+    thinking = waiting.task == "play" and all(view.players[seat].online for seat in waiting.seats)
+    if thinking and waiting.until is not None and waiting.until - now > _LAST_CALL_SECONDS:
+        return ""
+    return words.tell_waiting(language, view, now)
 
 
 @lru_cache(maxsize=4)

@@ -32,8 +32,8 @@ _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".
 _FAREWELL_SECONDS = 0.3
 
 
-async def run_web(door: Door, sitting: Sitting | None, *, open_browser: bool) -> Sitting | None:
-    """Show the table, or the front door, until the page says quit. Returns the last sitting."""
+async def run_web(door: Door, sitting: Sitting | None, *, open_browser: bool) -> None:
+    """Show the table, or the front door, until the page says quit."""
     if sitting is None:
         await door.browse()
     desk, keys = Desk(door, sitting), Keys()
@@ -50,7 +50,6 @@ async def run_web(door: Door, sitting: Sitting | None, *, open_browser: bool) ->
             await desk.run()
             await trio.sleep(_FAREWELL_SECONDS)
             nursery.cancel_scope.cancel()
-    return desk.last_sitting
 
 
 def _listen() -> socket.socket:

@@ -39,8 +39,24 @@ export function write(node, text) {
 
 const shown = new WeakMap();
 
+// A button that is replaced between press and release loses its click, so its redrawing waits.
+let pressed = null;
+const postponed = new Map();
+
+function release() {
+  const waiting = [...postponed];
+  pressed = null;
+  postponed.clear();
+  for (const [node, [data, build]] of waiting) if (node.isConnected) redraw(node, data, build);
+}
+
+addEventListener("pointerdown", ({ button, target }) => (pressed = button === 0 ? target.closest("button") : null));
+for (const type of ["pointerup", "pointercancel"]) addEventListener(type, () => setTimeout(release));
+
 /** Rebuilds a node's children only when `data` has changed, and keeps the focus on the same `data-key`. */
 export function redraw(node, data, build) {
+  if (node.contains(pressed)) return void postponed.set(node, [data, build]);
+  postponed.delete(node);
   const signature = JSON.stringify(data);
   if (shown.get(node) === signature) return;
   shown.set(node, signature);

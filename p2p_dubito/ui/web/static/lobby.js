@@ -22,9 +22,9 @@ export function lobbyScreen() {
     if (node.isConnected) update();
   }
 
-  function botAdder() {
+  function botAdder(room) {
     const levels = menu("level", state.menus.preferences.level, level, (each) => t(`level.${each}`), (each) => (level = each));
-    const add = button("", t("bot.add"), () => act("addbot", { level }), { symbol: "plus", "data-key": "add" });
+    const add = button("", t("bot.add"), () => act("addbot", { level }), { symbol: "plus", "data-key": "add", "aria-disabled": !room });
     return h(".row.adder", {}, field(t("level"), levels), add);
   }
 
@@ -33,17 +33,18 @@ export function lobbyScreen() {
     const { players, hosting, seats } = view;
     const count = t(seats ? "here.of" : "here", { count: players.length, seats });
     const empty = Math.max(0, (seats ?? menus.players.least) - players.length);
-    redraw(heading, [view.table, hosting, players.length, seats], () => headingContent(view));
+    redraw(heading, [view.table, hosting, players.length, seats, state.rematch], () => headingContent(view));
     redraw(people, [players, hosting, seats, view.me], () => [
       h("h2", {}, count),
+      // Above the list, so that it stays under the pointer as the list grows.
+      hosting && botAdder(players.length < (seats ?? menus.players.most)),
       h("ul.list", {}, players.map(person), range(empty).map(() => h("li.empty", {}, h("span.avatar"), t("seat.empty")))),
-      hosting && players.length < (seats ?? menus.players.most) && botAdder(),
     ]);
     redraw(rules, [view.settings, hosting, refusals], () => [
       h("h2", {}, t("rules")),
       hosting ? rulesForm(view.settings, change) : ticked(told.settings),
     ]);
-    redraw(invitation, [view.addresses, view.fingerprint, view.network_problem], () => invitationContent(view));
+    redraw(invitation, [view.addresses, view.fingerprint, view.network_problem, state.rematch], () => invitationContent(view));
     const now = `${count}: ${players.map(({ name }) => name).join(", ")}`;
     if (now !== present) announce((present = now));
   }
@@ -52,8 +53,9 @@ export function lobbyScreen() {
 
 function headingContent(view) {
   const missing = state.menus.players.least - view.players.length;
-  let hint = view.seats ? t("start.when-full") : t(view.hosting ? "start.ready" : "start.host");
+  let hint = view.seats ? t("start.when-full") : t(view.hosting ? "start.ready" : "start.host", view.players[0]);
   if (view.hosting && missing > 0) hint = t("start.missing", { count: missing });
+  if (view.hosting && state.rematch) hint = t("start.rematch");
   return [
     h("div", {}, h("h1", {}, named(view.table), view.private && h("span.tag", {}, icon("lock"), t("private"))), h("p", {}, hint)),
     view.hosting && button(".gold.large", t("start"), () => act("start"), { "aria-disabled": missing > 0, "data-key": "start" }),
@@ -100,10 +102,11 @@ function invitationContent(view) {
   // A shell would take the brackets of an IPv6 address for a pattern.
   const quoted = (address) => (address.startsWith("[") ? `"${address}"` : address);
   const line = (address) => h(".address", {}, h("code", {}, `dubito join ${quoted(address)}`), iconButton("copy", t("copy"), () => copy(address)));
+  // A rematch admits only those who played.
+  const open = view.addresses.length > 0 && !state.rematch;
   return [
-    h("h2", {}, t("invite")),
+    open && [h("h2", {}, t("invite")), h("p.quiet", {}, t("invite.how")), view.addresses.slice(0, 3).map(line)],
     view.network_problem && h("p.problem", {}, view.network_problem),
-    view.addresses.length > 0 && [h("p.quiet", {}, t("invite.how")), view.addresses.slice(0, 3).map(line)],
     fingerprint(view),
   ];
 }

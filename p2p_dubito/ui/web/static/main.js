@@ -1,6 +1,6 @@
 // Chooses the screen, and keeps the bar above it.
 
-import { icon, iconButton } from "./art/icons.js";
+import { iconButton } from "./art/icons.js";
 import { confirmLeaving, showHelp, showPreferences, showProof } from "./dialogs.js";
 import { h, put, redraw, set, write } from "./dom.js";
 import { doorScreen } from "./door.js";
@@ -43,7 +43,7 @@ function barContent() {
       }),
     iconButton("help", t("help"), showHelp, { "data-key": "help" }),
     iconButton("settings", t("preferences"), showPreferences, { "data-key": "preferences" }),
-    view ? iconButton("leave", t("leave"), confirmLeaving) : button(".plain", [icon("leave"), t("quit.button")], quit),
+    view ? iconButton("leave", t("leave"), confirmLeaving) : button(".plain", t("quit.button"), quit, { symbol: "leave" }),
   ];
 }
 

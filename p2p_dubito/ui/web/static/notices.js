@@ -9,12 +9,13 @@ const SPOKEN_KEPT = 12;
 
 const toasts = h(".toasts", { role: "alert" });
 const spoken = h(".unseen.spoken", { role: "log" });
-document.body.append(toasts, spoken);
+
+// An open dialog covers and silences everything that is not inside it.
+const keepInFront = () => (document.querySelector("dialog[open]") ?? document.body).append(toasts, spoken);
+keepInFront();
 
 export function toast(text) {
   const note = h("p.toast", {}, text);
-  // An open dialog covers everything that is not inside it.
-  (document.querySelector("dialog[open]") ?? document.body).append(toasts);
   toasts.replaceChildren(note);
   setTimeout(() => note.remove(), TOAST_MS);
 }
@@ -34,7 +35,10 @@ export function openDialog(kind, title, ...content) {
     `dialog.${kind}`,
     {
       "aria-label": title,
-      onclose: () => dialog.remove(),
+      onclose: () => {
+        keepInFront();
+        dialog.remove();
+      },
       onpointerdown: ({ target }) => target === dialog && dialog.close(),
     },
     h(".dialog-top", {}, h("h2", {}, title), iconButton("close", t("close"), () => dialog.close())),
@@ -42,5 +46,5 @@ export function openDialog(kind, title, ...content) {
   );
   document.body.append(dialog);
   dialog.showModal();
-  return dialog;
+  keepInFront();
 }

@@ -77,7 +77,7 @@ export function showReplay(review) {
   slider.addEventListener("input", () => go(at()));
   go(0);
   const stepper = (name, to) => iconButton(name, t(`replay.${name}`), () => go(to()));
-  return openDialog(
+  openDialog(
     "replay",
     t("replay"),
     h(

@@ -4,7 +4,7 @@ const { language, sentences } = await (await fetch("words.json")).json();
 
 export { language };
 
-export const knows = (key) => `web.${key}` in sentences;
+const knows = (key) => `web.${key}` in sentences;
 
 /** The sentence for `key`, or for `key.one` if there is one and `count` is 1. */
 export function t(key, values = {}) {

@@ -6,13 +6,11 @@ import { italianFace } from "./italian.js";
 
 const drawn = new Map();
 
-export const rankOf = (card) => (card === "JOKER" ? card : card.slice(0, -1));
-
 export function cardFace(deck, card) {
   const key = `${deck} ${card}`;
   if (!drawn.has(key)) {
     const draw = deck === "italian" ? italianFace : frenchFace;
-    const art = card === "JOKER" ? jokerFace() : draw(rankOf(card), card.at(-1));
+    const art = card === "JOKER" ? jokerFace() : draw(card.slice(0, -1), card.at(-1));
     drawn.set(key, h("span.card.face", {}, svg("svg", { viewBox: "0 0 100 140", "aria-hidden": true }, art)));
   }
   return drawn.get(key).cloneNode(true);

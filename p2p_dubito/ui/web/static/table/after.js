@@ -28,9 +28,10 @@ export function afterPanel() {
     if (node.hidden) {
       set(node, { hidden: false });
       if (!document.activeElement.matches("input")) node.focus();
-      if (!state.log.some(({ event }) => event.type === "ended")) announce(state.told.ending);
+      if (!latest("ended")) announce(state.told.ending);
     }
     if (view.transcript && !requested) fetchReview();
+    set(banner, { "data-kind": view.ending.kind });
     redraw(banner, state.told.ending, () => bannerContent(view));
     redraw(buttons, [view.can_rematch, view.rematch_by, view.transcript, Boolean(review)], () => [
       view.can_rematch && rematchButton(view),
@@ -52,15 +53,17 @@ export function afterPanel() {
   return { node, draw };
 }
 
+const latest = (type) => state.log.findLast(({ event }) => event.type === type)?.text;
+
 function bannerContent(view) {
-  const { kind, winner } = view.ending;
-  if (winner === null || kind !== "won") {
-    return [h("span.emblem", {}, icon(kind === "cheating" ? "warning" : "people")), h("h2", {}, t(kind === "cheating" ? "over.cheating" : "over")), h("p", {}, state.told.ending)];
-  }
+  const { kind, winner, seats } = view.ending;
+  const notice = (emblem, title, cause) => [h("span.emblem", {}, icon(emblem)), h("h2", {}, named(title)), cause && h("p", {}, cause), h("p", {}, state.told.ending)];
+  if (kind === "cheating") return notice("warning", t("over.cheating", view.players[seats[0]]));
+  if (kind !== "won") return notice("people", t("over"), kind === "abandoned" && latest("removed"));
   return [
     winner === view.me && confetti(),
     h(".champion", {}, icon("crown"), avatar(view.players[winner], winner)),
-    h("h2", {}, named(state.log.findLast(({ event }) => event.type === "ended")?.text ?? state.told.ending)),
+    h("h2", {}, named(latest("ended") ?? state.told.ending)),
     h("p", {}, lastWords()),
   ];
 }
@@ -86,8 +89,5 @@ function confetti() {
 function rematchButton({ rematch_by: proposer, me, players }) {
   const asked = proposer !== null && proposer !== me && t("rematch.asked", players[proposer]);
   if (asked) announce(asked);
-  return [
-    asked && h("p.offer", {}, named(asked)),
-    button(".gold.large", t(proposer === me ? "rematch.waiting" : "rematch"), () => act("rematch"), { "aria-disabled": proposer === me, "data-key": "rematch" }),
-  ];
+  return button(".gold.large.rematch", [t("rematch"), asked && h("small", {}, named(asked))], () => act("rematch"), { "data-key": "rematch" });
 }

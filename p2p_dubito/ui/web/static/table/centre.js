@@ -13,7 +13,7 @@ const FLIP_MS = 480;
 const VERDICT_MS = 900;
 const MOST_SWEPT = 14;
 
-const claimText = (rank, count) => state.deck.ranks[rank].claims[count - 1];
+export const claimText = (rank, count) => state.deck.ranks[rank].claims[count - 1];
 
 /** A card of a doubted play, marked as honest or not. */
 function judgedCard(deck, card, rank) {

@@ -4,18 +4,18 @@ import { h, named, redraw, set, write } from "../dom.js";
 import { button, enable, switches } from "../forms.js";
 import { act, secondsUntil, state } from "../peer.js";
 import { t } from "../words.js";
-import { due } from "./centre.js";
+import { claimText, due } from "./centre.js";
 
 // A click that lands this soon after one claim replaced another was aimed at the old one.
 const AIM_MS = 500;
 const TICK_MS = 100;
 
 export function controlsPanel(hand) {
-  const [headline, waiting, clock, playLabel] = [h("p.headline"), h("p.waiting"), h("small"), h("span")];
+  const [headline, waiting, clock, playLabel, honesty] = [h("p.headline"), h("p.waiting"), h("small"), h("span"), h("small")];
   const fuse = h("span.fuse");
   const doubt = answerButton(".doubt", "doubt", "D", [fuse, h("strong", {}, "Dubito!"), clock]);
   const pass = answerButton(".pass", "pass", "P", t("pass"));
-  const play = button(".gold.lay", [playLabel, keyCap("↵")], send, { "aria-keyshortcuts": "Enter" });
+  const play = button(".gold.lay", [playLabel, honesty, keyCap("↵")], send, { "aria-keyshortcuts": "Enter" });
   const extras = h(".extras");
   const buttons = h(".buttons", {}, doubt, pass, play);
   const node = h(".controls", {}, h(".prompt", {}, h(".choice", {}, headline, extras), waiting), buttons);
@@ -23,6 +23,7 @@ export function controlsPanel(hand) {
   let view = null;
   let frozen = true;
   let chosenRank = null;
+  let advice = "";
   let aim = { number: null, armedAt: 0 };
   let lastOpenAt = -Infinity;
   let timer;
@@ -79,7 +80,7 @@ export function controlsPanel(hand) {
     enable(pass, armed && view.can_pass);
     set(doubt, { "data-open": open, "--left": left && Math.min(1, (left * 1000) / view.settings.doubt_ms) });
     write(clock, open ? (left ? t("seconds", { count: Math.ceil(left) }) : t("doubt.still")) : "");
-    if (!frozen) write(waiting, idle ? t("auto-move", { count: Math.ceil(idle) }) : state.waiting);
+    if (!frozen) write(waiting, idle ? t("auto-move", { count: Math.ceil(idle) }) : state.waiting || advice);
     if (left || idle || open !== armed) timer = setTimeout(tick, TICK_MS);
   }
 
@@ -91,6 +92,9 @@ export function controlsPanel(hand) {
     const count = hand.cards().length;
     if (!mine) chosenRank = null;
     const claimed = mine ? rank() : null;
+    const honest = mine ? state.deck.ranks[claimed].true : [];
+    const isHonest = (card) => honest.includes(card);
+    advice = mine ? t(view.hand.some(isHonest) ? "advice" : "advice.bluff", { ranks: state.deck.ranks[claimed].name }) : "";
     takeAim();
     tick();
     set(buttons, { hidden: view.me === null });
@@ -98,8 +102,9 @@ export function controlsPanel(hand) {
     const text = mine && view.ranks.length > 1 ? t("due.you", { ranks: "" }) : !frozen && turnText();
     redraw(headline, text, () => [view.me === null && h("span.tag", {}, t("watching")), named(text)]);
     enable(play, mine && count > 0);
-    write(playLabel, mine && count ? t("play", { claim: state.deck.ranks[claimed].claims[count - 1] }) : t(mine ? "play.pick" : "play.wait"));
-    hand.hint(mine ? state.deck.ranks[claimed].true : []);
+    write(playLabel, mine && count ? t("play", { claim: claimText(claimed, count) }) : t(mine ? "play.pick" : "play.wait"));
+    write(honesty, mine && count ? t(hand.cards().every(isHonest) ? "play.true" : "play.bluff") : "");
+    hand.hint(honest);
     redraw(extras, mine && [view.ranks, claimed, view.sets], () => mine && [
       view.ranks.length > 1 && switches("rank", t("claim"), view.ranks, claimed, rankLabel, chooseRank),
       view.sets.map(discardButton),

@@ -1,7 +1,7 @@
 // The table: puts its parts together, and plays each new event before drawing what came of it.
 
 import { h, set } from "../dom.js";
-import { announce } from "../notices.js";
+import { announce, toast } from "../notices.js";
 import { state } from "../peer.js";
 import { sound } from "../sound.js";
 import { t } from "../words.js";
@@ -15,6 +15,8 @@ import { talkPanel } from "./talk.js";
 
 const SHOUT_MS = 650;
 const SWEEP_MS = 450;
+// Further behind than this, as a spectator is on arriving, the page skips to the present.
+const MOST_BEHIND = 12;
 
 export function tableScreen() {
   const pause = pauses();
@@ -97,10 +99,12 @@ export function tableScreen() {
     let finish;
     try {
       while (!closed && shown < state.log.length) {
+        if (state.log.length - shown > MOST_BEHIND) shown = state.log.length - 1;
         const entry = state.log[shown++];
         if (entry.event.type === "played" || entry.event.type === "doubted") pause.resume();
         finish = await perform(entry);
-        announce(entry.text);
+        // Nothing on the felt says why a player has gone.
+        (entry.event.type === "removed" && !state.view.ending ? toast : announce)(entry.text);
         talk.drawStory(state.log.slice(0, shown));
       }
     } finally {

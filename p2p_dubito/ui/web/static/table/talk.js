@@ -27,9 +27,10 @@ export function talkPanel(speak) {
     { onkeydown: ({ key }) => key === "Escape" && close() },
     h(".talk-top", {}, h("h2", {}, t("story")), iconButton("close", t("close"), close, { class: "plain square closer" })),
     story,
-    h(".talk-top.chat-top", {}, h("h2", {}, t("chat")), h("details", {}, h("summary", {}, t("mute")), mutes)),
-    chat,
+    // Chat does not reach spectators.
     state.view.me !== null && [
+      h(".talk-top.chat-top", {}, h("h2", {}, t("chat")), h("details", {}, h("summary", {}, t("mute")), mutes)),
+      chat,
       h(".reactions", {}, Object.entries(REACTIONS).map(reaction)),
       h("form.say", { onsubmit }, text, h("button.plain.square", { "aria-label": t("chat.send") }, icon("send"))),
     ],
@@ -41,7 +42,7 @@ export function talkPanel(speak) {
     set(node, { "data-open": true });
     set(opener, { "data-unread": false });
     for (const list of [story, chat]) list.scrollTop = list.scrollHeight;
-    (text.isConnected ? text : chat).focus();
+    (text.isConnected ? text : story).focus();
   }
 
   function close() {

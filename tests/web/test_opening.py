@@ -1,0 +1,49 @@
+"""Which screen a command chooses, and whether it starts a browser."""
+
+import sys
+
+import pytest
+
+from p2p_dubito.cli import playing
+from p2p_dubito.cli.main import main
+from p2p_dubito.ui.web import server
+
+DESKTOP = {"DISPLAY": ":0"}
+
+
+@pytest.mark.parametrize(
+    ("options", "environment", "piped", "chosen"),
+    [
+        ("", DESKTOP, False, "browser"),
+        ("", {"WAYLAND_DISPLAY": "wayland-0"}, False, "browser"),
+        ("", {}, False, "terminal"),
+        ("", DESKTOP | {"SSH_TTY": "/dev/pts/1"}, False, "terminal"),
+        ("", DESKTOP, True, "terminal"),
+        ("--bot", DESKTOP, False, "terminal"),
+        ("--ui terminal", DESKTOP, False, "terminal"),
+        ("--ui web", {}, True, "browser"),
+        ("--no-open", DESKTOP, False, "address only"),
+    ],
+)
+def test_the_screen_suits_the_surroundings(monkeypatch, options, environment, piped, chosen):
+    shown = []
+
+    async def sit_nowhere(door, args):
+        return None
+
+    async def run_web(door, sitting, open_browser):
+        shown.append("browser" if open_browser else "address only")
+
+    async def run_terminal(door, sitting):
+        shown.append("terminal")
+
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "SSH_CONNECTION", "SSH_CLIENT", "SSH_TTY"):
+        monkeypatch.setenv(name, environment.get(name, ""))
+    monkeypatch.setattr(sys, "platform", "linux")
+    monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: not piped)
+    monkeypatch.setattr(playing, "_sit_down", sit_nowhere)
+    monkeypatch.setattr(playing, "run_terminal", run_terminal)
+    monkeypatch.setattr(server, "run_web", run_web)
+    assert main(["practice", *options.split()]) == 0
+    assert shown == [chosen]
