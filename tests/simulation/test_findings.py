@@ -1,5 +1,6 @@
-"""Ways in which one liar could stop a table for good, each in its smallest form."""
+"""Races and lies that random games seldom reach, each in its smallest form."""
 
+from p2p_dubito.audit.check import audit_transcript
 from p2p_dubito.core.ledger import MAX_VOTES
 from p2p_dubito.core.rollcall import BALLOT_WINDOW
 from tests.simulation.bench import Bench
@@ -27,3 +28,13 @@ def test_a_vote_counts_though_its_author_has_flooded_one_peer_with_ballots():
     bench.post(0, game.vote(3, range(4)))
     bench.run(60)
     assert [(state.phase, state.members) for state in bench.states] == [("end", (0, 1, 2))] * 3
+
+
+def test_a_vote_that_races_the_last_step_can_leave_two_transcripts_but_one_result():
+    game = table("disclose")
+    late = [game.honest(seat) for seat in range(3)]
+    overtaken = game.remove(silent=[2]).fork()
+    overtaken.post(*late)
+    reports = [audit_transcript(each.transcript()) for each in (overtaken, game.run())]
+    assert [(report.verdict, report.removed) for report in reports] == [("valid", []), ("valid", ["Ciro"])]
+    assert reports[0].places == reports[1].places != []
