@@ -23,7 +23,7 @@ def entropy(seed=0):
 
 
 def faces(size):
-    return [card_point(f"{number}H") for number in range(size)]
+    return [card_point(f"{number}H") for number in range(2, size + 2)]
 
 
 def sealed(points, key=KEY):

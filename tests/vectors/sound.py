@@ -76,6 +76,12 @@ def games_with_removals():
     about = "A vote that removes nobody opens epoch 2 during the deal. One voter was a step behind."
     yield valid("vote-for-everybody", about, game.step())
 
+    game = table("agree")
+    game.post(*(game.vote(seat, range(3)) for seat in range(3)))
+    yield valid(
+        "vote-before-agreeing", "A vote carries at once, and resume stands in for agree.", game.step()
+    )
+
 
 def unfinished_games():
     game = table("agree")
@@ -132,6 +138,7 @@ def passed_on():
         ),
         "escaped.jsonl": ("With needless escapes", data.replace(b'"vote"', rb'"\u0076ote"')),
         "members.jsonl.gz": ("As two gzip members", stored(data[:100]) + stored(data[100:])),
+        "padded.jsonl.gz": ("As gzip with zeros after it", stored(data) + bytes(16)),
     }
     for name, (about, form) in forms.items():
         yield Vector(f"unfinished/void-{name}", f"{about}.", form, "unfinished", "void")
