@@ -25,7 +25,7 @@ GUARDS = {
     "evidence.py": {"conflict", "_slot", "_breaks", "add"},
     "messages.py": {"parse", "is_authentic"},
     "votes.py": {"read", "tally"},
-    "ledger.py": {"add", "_place", "_judge", "_park", "_count"},
+    "ledger.py": {"add", "_place", "_has_room_for", "_judge", "_park", "_count"},
 }
 # No message can tell these from their absence.
 REDUNDANT = {

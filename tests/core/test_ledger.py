@@ -91,6 +91,8 @@ def test_a_seat_that_has_used_up_its_votes_is_still_heard():
         game.ledger.add(game.vote(2, [1, 2], epoch=epoch))
     leaving = game.say(2, "leave")
     assert game.ledger.add(leaving) == [leaving]
+    game.post(*(game.vote(seat, [1, 2], epoch=MAX_VOTES + 1) for seat in (1, 2)))
+    assert game.state.phase == "resume"
 
 
 def test_a_vote_overtakes_a_step_that_closes_late():
