@@ -82,6 +82,7 @@ _BOTH = {
     "here": ("{count} players", "{count} giocatori"),
     "here.one": ("1 player", "1 giocatore"),
     "here.of": ("{count} of {seats} players", "{count} giocatori su {seats}"),
+    "here.of.one": ("1 of {seats} players", "1 giocatore su {seats}"),
     "seat.empty": ("Free seat", "Posto libero"),
     "bot.add": ("Add a bot", "Aggiungi un bot"),
     "remove": ("Remove {name}", "Togli {name}"),

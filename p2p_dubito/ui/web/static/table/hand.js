@@ -118,13 +118,20 @@ export function handPanel(onPick, pile) {
     for (const [key, button] of buttons) set(button, { "data-honest": honest.includes(codeOf(key)) });
   }
 
+  function pickHonest() {
+    const honest = keys.filter((key) => buttons.get(key).hasAttribute("data-honest"));
+    pick(honest.slice(0, state.deck.most));
+    // Enter must then play them, whichever button had the focus.
+    buttons.get(honest[0])?.focus();
+  }
+
   function press({ key }) {
     const at = [...node.children].indexOf(document.activeElement);
     const last = keys.length - 1;
     const moves = { ArrowRight: at === last ? 0 : at + 1, ArrowLeft: at > 0 ? at - 1 : last, Home: 0, End: last };
     if (key in moves) focusAt(moves[key]);
     else if (key === "Escape") pick([]);
-    else if (key.toLowerCase() === "t") pick(keys.filter((each) => buttons.get(each).hasAttribute("data-honest")).slice(0, state.deck.most));
+    else if (key.toLowerCase() === "t") pickHonest();
     else return false;
     return true;
   }

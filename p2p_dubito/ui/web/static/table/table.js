@@ -27,7 +27,7 @@ export function tableScreen() {
   const talk = talkPanel(seats.speak);
   const after = afterPanel();
   const felt = h(".felt-area", { onclick: pause.skip }, h(".felt"), seats.nodes, centre.node);
-  const play = h(".play", {}, felt, controls.node, hand.node);
+  const play = h(".play", {}, h(".felt-room", {}, felt), controls.node, hand.node);
   const main = h("main", {}, h("h1.unseen", {}, state.view.table), play, after.node);
   const node = h(".table-screen", {}, talk.opener, main, talk.node);
 

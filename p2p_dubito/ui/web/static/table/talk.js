@@ -16,7 +16,7 @@ export function talkPanel(speak) {
   const [story, chat, mutes] = [scroller("story"), scroller("chat"), h(".mutes")];
   const text = input("text", { maxlength: state.menus.longest.chat, "aria-label": t("chat.write"), placeholder: t("chat.write") });
   const opener = iconButton("chat", t("chat.open"), open, { class: "plain square opener" });
-  const reaction = ([name, emoji]) => button(".plain.square", emoji, () => react(emoji), { "aria-label": t(`react.${name}`), title: t(`react.${name}`) });
+  const reaction = ([name, emoji]) => button(".plain.square", emoji, (click) => react(emoji, click), { "aria-label": t(`react.${name}`), title: t(`react.${name}`) });
   const onsubmit = async (event) => {
     event.preventDefault();
     const said = text.value;
@@ -50,7 +50,9 @@ export function talkPanel(speak) {
     document.activeElement.blur();
   }
 
-  function react(emoji) {
+  function react(emoji, { detail, currentTarget }) {
+    // After a click, Enter should play the picked cards and not react again.
+    if (detail > 0) currentTarget.blur();
     set(node, { "data-open": false });
     return act("say", { text: emoji });
   }
