@@ -7,7 +7,7 @@ import trio
 from p2p_dubito.app.door import Door
 from p2p_dubito.app.home import SavedGame
 from p2p_dubito.app.sitting import Sitting
-from p2p_dubito.core.settings import MAX_TIME_MS, Settings
+from p2p_dubito.core.settings import Settings
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.net.listing import Nearby
 from p2p_dubito.net.transport import Address
@@ -138,8 +138,7 @@ class Desk:
                 target = self._nearby(action.target) if action.nearby else Address.parse(action.target)
                 return await (door.watch if action.watch else door.join)(target, action.code.strip() or None)
             case do.Practice():
-                # Bots can wait while a newcomer reads the rules.
-                settings = Settings(rules=Rules.preset(action.preset), grace_ms=MAX_TIME_MS)
+                settings = Settings(rules=Rules.preset(action.preset))
                 return await door.practice(seats=action.seats, settings=settings, bot_level=action.level)
             case do.Resume():
                 if action.game not in self._resumable:
