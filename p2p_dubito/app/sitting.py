@@ -15,7 +15,7 @@ from p2p_dubito.app.viewing import view_of
 from p2p_dubito.app.visit import Entrance, Visit
 from p2p_dubito.bots.levels import make_bot
 from p2p_dubito.core.settings import Settings
-from p2p_dubito.errors import DubitoError
+from p2p_dubito.errors import DubitoError, TooMuchChat
 from p2p_dubito.net import frames
 from p2p_dubito.net.allowance import Allowance
 from p2p_dubito.net.bell import Bell
@@ -127,7 +127,7 @@ class Sitting:
         if not (line := tidy(text, MAX_CHAT + 1)) or len(line) > MAX_CHAT:
             raise DubitoError(f"A line of chat has 1 to {MAX_CHAT} characters. Try again.")
         if not self._chat.take(trio.current_time()):
-            raise DubitoError("That is a lot of chat. Wait a moment, and say it again.")
+            raise TooMuchChat
         match.announce(frames.Chat(line))
 
     def mute(self, seat: int, muted: bool = True) -> None:

@@ -26,7 +26,7 @@ class Story:
         for node in self._ledger.path[self.node.depth + 1 :]:
             events += self._perspective.events(node.state, self._ledger.me)
             self.verified.update(message.kind for message in node.messages)
-        if self.node is not self._ledger.head:
-            self.node = self._ledger.head
-            self.events += tuple(events)
-            self.hand = self._perspective.hand(self.node.state, self._ledger.me)
+        before, self.node, me = self.node.state, self._ledger.head, self._ledger.me
+        self.events += tuple(events)
+        if me is not None and (before.board is None or before.hands[me] is not self.node.state.hands[me]):
+            self.hand = self._perspective.hand(self.node.state, me)

@@ -55,6 +55,8 @@ class Board(Struct, frozen=True, kw_only=True):
     @property
     def active(self) -> tuple[int, ...]:
         """The seats still playing, in turn order."""
+        if not (self.gone or self.places):
+            return self.order
         return tuple(seat for seat in self.order if seat not in self.gone and seat not in self.places)
 
     @property

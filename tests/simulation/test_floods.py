@@ -129,3 +129,14 @@ def test_a_huge_call_is_refused_and_not_passed_on(call):
     with pytest.raises(BadFrame):
         peer.receive(FLOODER, frames.encode(flooder.aside(call)), 0)
     assert peer.outbox == []
+
+
+def test_chat_under_another_players_name_or_replayed_is_not_shown():
+    flooder = Flooder()
+    peer, genuine = flooder.bench.peers[0], flooder.aside(Chat("ciao"))
+    for forged in (replace(genuine, seat=1), replace(genuine, body=Chat("I fold"))):
+        with pytest.raises(BadFrame):
+            peer.receive(FLOODER, frames.encode(forged), 0)
+    for _ in range(2):
+        peer.receive(FLOODER, frames.encode(genuine), 0)
+    assert peer.asides == [genuine]

@@ -94,7 +94,8 @@ class Story:
         yield from self._events(old, view)
         yield from self._presence(old, view)
         yield from self._chat(view)
-        if view.ending and not (old and old.ending):
+        # Why a table closed is an error, which the command reports as it ends.
+        if view.ending and view.ending.kind != "closed" and not (old and old.ending):
             yield from ("", paint(tell_ending(self._screen.words, view), "bold"))
         if self._advise and not self._screen.has_panel:
             yield from self._advice(old, view)

@@ -129,6 +129,7 @@ ENGLISH = {
     "(mixes checked: {count}).",
     "checks.disclosures": "The hands shown at the end match the whole game (hands checked: {count}).",
     # Illegal moves, by their code.
+    "too-much-chat": "That is a lot of chat. Wait a moment, and say it again.",
     "illegal.out-of-turn": "It is not your turn. Wait for it, or doubt the last play.",
     "illegal.card-count": "A play is 1 to {most} cards, not {count}. Choose again.",
     "illegal.wrong-rank": "You cannot claim {rank} now. Claim {allowed}.",

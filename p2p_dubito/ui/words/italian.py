@@ -155,6 +155,7 @@ ITALIAN = {
     "checks.disclosures": "Le mani mostrate alla fine tornano con tutta la partita "
     "(mani verificate: {count}).",
     # Illegal moves, by their code.
+    "too-much-chat": "Troppi messaggi. Aspetta un momento e riscrivi.",
     "illegal.out-of-turn": "Non tocca a te. Aspetta il tuo turno, oppure dubita dell'ultima giocata.",
     "illegal.card-count": "Si calano da 1 a {most} carte, non {count}. Scegli di nuovo.",
     "illegal.wrong-rank": "Ora non puoi dichiarare {rank}. Dichiara {allowed}.",

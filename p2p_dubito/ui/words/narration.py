@@ -6,6 +6,7 @@ from msgspec.structs import asdict
 
 from p2p_dubito.app.view import TableView
 from p2p_dubito.core.settings import MAX_TIME_MS, Settings
+from p2p_dubito.errors import TooMuchChat
 from p2p_dubito.rules import events as ev
 from p2p_dubito.rules.cards import JOKER, rank_of
 from p2p_dubito.rules.house import MAX_PLAYS, OPTIONS, Rules
@@ -127,7 +128,8 @@ def tell_ending(language: Language, view: TableView) -> str:
         case "removed" | "left":
             return language(f"{ending.kind}.you")
         case "closed":
-            return f"{language('closed')} {printable(ending.reason or '')}".strip()
+            early = "" if view.checks.signatures else language("closed")
+            return f"{early} {printable(ending.reason or '')}".strip()
         case "void" if names:
             return f"{language('void')} {language('void.by', names=names)}"
     told = narrate(language, ev.Ended(ending.kind, ending.winner), view)
@@ -167,4 +169,6 @@ def tell_checks(language: Language, view: TableView) -> list[str]:
 def tell_error(language: Language, error: Exception) -> str:
     if isinstance(error, IllegalMove) and language.knows(f"illegal.{error.code}"):
         return language(f"illegal.{error.code}", **error.details)
+    if isinstance(error, TooMuchChat):
+        return language("too-much-chat")
     return printable(" ".join(str(error).split()))
