@@ -52,7 +52,7 @@ def measure(figures, folder, quick):
     for _ in range(3 if quick else 15):
         figures.add("help_ms", to_exit(folder, "--help"))
         figures.add("practice_to_hand_ms", to_hand(folder, "practice"))
-    _measure_waiting(figures, folder, 3 if quick else 30)
+    _measure_waiting(figures, folder, 2 if quick else 30)
 
 
 def _measure_waiting(figures, home, seconds):

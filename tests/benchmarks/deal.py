@@ -23,7 +23,7 @@ from tests.support.games import make_charter
 
 def measure(figures, folder, quick):
     deal(4)  # fills the caches of cards and generators
-    for _ in range(5 if quick else 25):
+    for _ in range(3 if quick else 25):
         # Side by side, so that their ratios hold while the machine's speed drifts.
         multiplication, whole = _multiplication(), _cpu_time(deal, 4)
         figures.add("mult_us", multiplication * 1e6)

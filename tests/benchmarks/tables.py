@@ -50,7 +50,7 @@ class Table:
 
 
 def measure(figures, folder, quick):
-    for round_ in range(3 if quick else 15):
+    for round_ in range(2 if quick else 15):
         doubts = 25 if round_ % 5 == 0 else 1
         table = Table(home := folder / f"four-{round_}", 4, doubts)
         figures.add("full_to_cards4_ms", table.delay(("full", 0), ("Dealt", 0)))
@@ -59,7 +59,7 @@ def measure(figures, folder, quick):
         figures.add("doubt_verdict_ms", *table.delays("doubt", "Opened"))
         figures.add("pile20_ms", table.delay(("doubt", 1), ("playable", FIRST_DOUBT + 1)))
         if doubts > 1:
-            _measure_afterwards(figures, table, home, "100", 2 if quick else 3)
+            _measure_afterwards(figures, table, home, "100", 1 if quick else 3)
     for round_ in range(1 if quick else 5):
         figures.add(
             "full_to_cards10_ms", Table(folder / f"ten-{round_}", 10, 0).delay(("full", 0), ("Dealt", 0))
