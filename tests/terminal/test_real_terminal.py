@@ -2,43 +2,49 @@
 
 import os
 import re
+import select
+import subprocess
 import sys
 import time
-from contextlib import suppress
 
+import pyte
 import pytest
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+termios = pytest.importorskip("termios", reason="needs a pseudo-terminal")
 
 PATIENCE = 120
+ROWS, COLUMNS = 200, 100
 
 
 class Terminal:
     def __init__(self, *words, **env):
-        import pexpect
-        import pyte
-
-        self.screen = pyte.Screen(100, 200)
-        self.written = ""
-        self._stream = pyte.Stream(self.screen)
-        self._quiet = pexpect.TIMEOUT
-        inherited = {name: value for name, value in os.environ.items() if name != "NO_COLOR"}
-        self.process = pexpect.spawn(
-            sys.executable,
-            ["-m", "p2p_dubito", *words, "--interface", "127.0.0.1", "--ui", "terminal"],
-            env=inherited | {"TERM": "xterm"} | env,
-            dimensions=(200, 100),
-            encoding="utf-8",
+        self.screen = pyte.Screen(COLUMNS, ROWS)
+        self.written = b""
+        self._stream = pyte.ByteStream(self.screen)
+        self._ours, self._theirs = os.openpty()
+        termios.tcsetwinsize(self._theirs, (ROWS, COLUMNS))
+        self.process = subprocess.Popen(
+            [sys.executable, "-m", "p2p_dubito", *words, "--interface", "127.0.0.1", "--ui", "terminal"],
+            env=os.environ | {"TERM": "xterm", "NO_COLOR": "", "COLUMNS": str(COLUMNS)} | env,
+            **dict.fromkeys(("stdin", "stdout", "stderr"), self._theirs),
         )
+
+    def types(self, text):
+        os.write(self._ours, text.encode())
 
     def shows(self, pattern):
         deadline = time.monotonic() + PATIENCE
         while not (found := re.search(pattern, text := "\n".join(map(str.rstrip, self.screen.display)))):
-            assert time.monotonic() < deadline, text
-            with suppress(self._quiet):
-                self._stream.feed(more := self.process.read_nonblocking(65536, timeout=1))
-                self.written += more
+            assert select.select([self._ours], [], [], max(0, deadline - time.monotonic()))[0], text
+            self._stream.feed(more := os.read(self._ours, 65536))
+            self.written += more
         return found
+
+    def close(self):
+        self.process.kill()
+        self.process.wait()
+        os.close(self._ours)
+        os.close(self._theirs)
 
 
 @pytest.fixture
@@ -46,20 +52,20 @@ def terminal():
     opened = []
     yield lambda *words, **env: opened.append(Terminal(*words, **env)) or opened[-1]
     for each in opened:
-        each.process.close(force=True)
+        each.close()
 
 
 def test_a_half_typed_line_survives_what_happens_meanwhile(terminal):
     host = terminal("host", "--players", "3", "--bots", "1", "--pause", "0", "--name", "Ada")
     address = host.shows(r"dubito join (127\S+)\n")[1]
     host.shows("Seated, 2 of 3")
-    host.process.send("say good lu")
+    host.types("say good lu")
     host.shows(r"> say good lu\n")
     guest = terminal("join", address, "--name", "Bea\x1b]0;x\x07")
     host.shows(r"(?s)The cards are dealt.*Your hand: .*\n> say good lu\n")
-    host.process.send("ck\r")
+    host.types("ck\r")
     guest.shows('Ada says "good luck"')
-    assert "Bea]0;x" in host.written and "\x1b]0;x" not in host.written
+    assert b"Bea]0;x" in host.written and b"\x1b]0;x" not in host.written
 
 
 @pytest.mark.parametrize("no_color", ["", "1"])
@@ -68,7 +74,7 @@ def test_colour_unless_no_color_is_set_and_ctrl_c_leaves_cleanly(terminal, no_co
     player.shows("Your turn")
     colours = {cell.fg for row in player.screen.buffer.values() for cell in row.values()}
     assert (colours == {"default"}) == bool(no_color)
-    player.process.send("\x03")
+    player.types("\x03")
     player.shows("Transcript: ")
-    assert "Traceback" not in player.written + player.process.read()
-    assert player.process.wait() == 130
+    assert b"Traceback" not in player.written
+    assert player.process.wait(PATIENCE) == 130
