@@ -71,7 +71,7 @@ def test_a_half_typed_line_survives_what_happens_meanwhile(terminal):
 @pytest.mark.parametrize("no_color", ["", "1"])
 def test_colour_unless_no_color_is_set_and_ctrl_c_leaves_cleanly(terminal, no_color):
     player = terminal("practice", "--pause", "0", NO_COLOR=no_color)
-    player.shows("Your turn")
+    player.shows("Your hand: ")
     colours = {cell.fg for row in player.screen.buffer.values() for cell in row.values()}
     assert (colours == {"default"}) == bool(no_color)
     player.types("\x03")
