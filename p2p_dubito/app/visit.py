@@ -18,6 +18,7 @@ from p2p_dubito.core.seat import SECRET_BYTES, signing_key
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.errors import DubitoError, first_error
 from p2p_dubito.net import frames
+from p2p_dubito.net.background import first_of
 from p2p_dubito.net.channel import Identity
 from p2p_dubito.net.guest import Guest
 from p2p_dubito.net.journal import Header, Journal
@@ -137,9 +138,7 @@ class Visit:
             self.lobby.close()
             await self.lobby.emptied()
         elif self.match and not self.stopped.is_set():
-            async with trio.open_nursery() as nursery:
-                for wait in (self.match.leave, self.stopped.wait):
-                    nursery.start_soon(_then_cancel, wait, nursery.cancel_scope)
+            await first_of(self.match.leave, self.stopped.wait)
         self._scope.cancel()
         await self.stopped.wait()
 
@@ -242,8 +241,3 @@ class Visit:
 
 
 Entrance = Callable[[Visit], Awaitable[None]]
-
-
-async def _then_cancel(wait: Callable[[], Awaitable[None]], scope: trio.CancelScope) -> None:
-    await wait()
-    scope.cancel()

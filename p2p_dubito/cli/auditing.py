@@ -14,7 +14,6 @@ from msgspec.structs import replace
 from tqdm import tqdm
 
 from p2p_dubito.app.home import Home
-from p2p_dubito.app.view import PlayerView, TableView
 from p2p_dubito.audit import account
 from p2p_dubito.audit.check import read_expectation, report_on
 from p2p_dubito.audit.compare import compare
@@ -28,7 +27,7 @@ from p2p_dubito.rules.events import Event
 from p2p_dubito.text import printable
 from p2p_dubito.ui.terminal.layout import Style, columns, paint
 from p2p_dubito.ui.words.language import Language
-from p2p_dubito.ui.words.narration import narrate
+from p2p_dubito.ui.words.narration import narrate, onlooker
 
 _COLOURS: dict[Verdict, Style] = {
     "valid": "green",
@@ -180,15 +179,7 @@ def _write_page(path: Path, report: AuditReport, chain: Chain | None, *, expecte
         return narrate(english, event, spectator)
 
     if chain:
-        english, charter = Language("en"), chain.charter
-        spectator = TableView(
-            stage="over",
-            table=charter.table,
-            settings=charter.settings,
-            players=tuple(PlayerView(name=name) for name in charter.names),
-            me=None,
-            fingerprint=charter.fingerprint,
-        )
+        english, spectator = Language("en"), onlooker(chain.state.rules, chain.charter.names)
     html = page(report, expected=expected, working=_working(report, chain, "deal"), narrate=tell)
     name = printable(str(path))
     try:

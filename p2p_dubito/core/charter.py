@@ -74,7 +74,7 @@ class Charter(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, dic
     def names(self) -> tuple[str, ...]:
         return tuple(player.name for player in self.players)
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
         """The first 100 bits of the game id, short enough to read aloud."""
         bits = int.from_bytes(self.game)

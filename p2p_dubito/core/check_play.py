@@ -1,13 +1,12 @@
 """The referee's checks from Play to Mix."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 from msgspec.structs import replace
 
 from p2p_dubito.core import bodies
 from p2p_dubito.core.check_deal import read_cards
-from p2p_dubito.core.encoding import unhex
+from p2p_dubito.core.encoding import is_ascending, unhex
 from p2p_dubito.core.refusals import require
 from p2p_dubito.core.state import Effect, Hand, Laid, State
 from p2p_dubito.crypto.commitments import card_preimage, commit
@@ -93,7 +92,7 @@ def with_board(state: State, board: Board) -> State:
 
 def _take(hand: Hand, slots: Sequence[int]) -> tuple[list[Sealed], Hand]:
     # Any other order could show how the player sorts their hand.
-    require(all(first < second for first, second in pairwise(slots)), "bad-slot")
+    require(is_ascending(slots), "bad-slot")
     cards = [card for slot, card in enumerate(hand) if slot in slots and card is not None]
     require(len(cards) == len(slots), "bad-slot")
     return cards, tuple(None if slot in slots else card for slot, card in enumerate(hand))

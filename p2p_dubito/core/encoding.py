@@ -1,6 +1,8 @@
 """One encoding for each value that is hashed or signed."""
 
 import re
+from collections.abc import Iterable
+from itertools import pairwise
 
 import msgspec
 
@@ -20,6 +22,10 @@ def canonical(value: object) -> bytes:
 
 def is_number(value: object) -> bool:
     return type(value) is int and 0 <= value <= MAX_NUMBER
+
+
+def is_ascending(numbers: Iterable[int]) -> bool:
+    return all(first < second for first, second in pairwise(numbers))
 
 
 def is_hex(text: str, size: int) -> bool:

@@ -1,10 +1,10 @@
 """When a vote to go on without somebody is in order, and when it carries."""
 
-from collections.abc import Collection, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from p2p_dubito.core import bodies
+from p2p_dubito.core.encoding import is_ascending
 from p2p_dubito.core.messages import Message, Position
 from p2p_dubito.core.refusals import Refusal, require
 from p2p_dubito.core.state import State, Terms
@@ -39,7 +39,7 @@ def check_vote(state: State, message: Message) -> None:
     body = bodies.read(message.body, bodies.Vote)
     survivors, leavers = body.survivors, body.leavers
     require(body.head == state.position, "bad-vote")
-    require(_ascending(survivors) and _ascending(leavers), "bad-vote")
+    require(is_ascending(survivors) and is_ascending(leavers), "bad-vote")
     require(message.seat in survivors and set(survivors) <= set(state.survivors), "bad-vote")
     require(set(leavers) <= set(state.members) - set(survivors), "bad-vote")
     require(is_majority(Terms(survivors, leavers), state.members), "no-majority")
@@ -62,7 +62,3 @@ def tally(terms: Terms, ballots: Mapping[int, Ballot], leavings: Mapping[int, Me
     if not all(seat in leavings and leavings[seat].position <= base.head for seat in terms.leavers):
         return None
     return Carried(base, (*(leavings[seat] for seat in terms.leavers), *(ballot.message for ballot in cast)))
-
-
-def _ascending(seats: Sequence[int]) -> bool:
-    return all(first < second for first, second in pairwise(seats))

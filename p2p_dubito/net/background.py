@@ -1,6 +1,6 @@
 """Tasks that serve a block of code, and end with it."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 
 import trio
@@ -18,3 +18,15 @@ async def open_background() -> AsyncIterator[trio.Nursery]:
         nursery.cancel_scope.cancel()
     if failure:
         raise failure
+
+
+async def first_of(*waits: Callable[[], Awaitable[object]]) -> None:
+    """Run them side by side until one returns."""
+
+    async def finish(wait: Callable[[], Awaitable[object]]) -> None:
+        await wait()
+        nursery.cancel_scope.cancel()
+
+    async with trio.open_nursery() as nursery:
+        for wait in waits:
+            nursery.start_soon(finish, wait)

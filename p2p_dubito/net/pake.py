@@ -10,6 +10,7 @@ import trio
 from p2p_dubito.crypto.hashing import digest
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.net.allowance import Allowance
+from p2p_dubito.net.bell import Bell
 from p2p_dubito.net.handshake import BadHandshake
 
 GUESSES_PER_HOST, SECONDS_PER_HOST_GUESS = 5, 10.0
@@ -71,7 +72,7 @@ class GuessLimiter:
         self._everybody = _guesses(GUESSES_IN_ALL, SECONDS_PER_GUESS)
         self._hosts: OrderedDict[str, Allowance] = OrderedDict()
         self._undecided: list[str] = []
-        self._decided = trio.Event()
+        self._decided = Bell()
 
     async def begin(self, host: str) -> bool:
         """Whether `host` may guess. If so, `end` must follow."""
@@ -88,8 +89,7 @@ class GuessLimiter:
         if right:
             self._spend(host, -1)
         self._undecided.remove(host)
-        self._decided.set()
-        self._decided = trio.Event()
+        self._decided.ring()
 
     def _spend(self, host: str, count: int) -> bool:
         """Whether that leaves the host, or everybody, in debt."""

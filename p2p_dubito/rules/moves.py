@@ -22,7 +22,7 @@ class DiscardSet(Struct, frozen=True):
 
 Move = Play | DiscardSet
 
-_REASONS = {
+WHY_ILLEGAL = {
     "out-of-turn": "It is not your turn. Wait for it, or doubt the last play.",
     "card-count": "A play is 1 to {most} cards, not {count}. Choose again.",
     "wrong-rank": "You cannot claim {rank} now. Claim {allowed}.",
@@ -40,6 +40,6 @@ class IllegalMove(DubitoError):
     """`code` and `details` let a screen say the same in another language."""
 
     def __init__(self, code: str, **details: object) -> None:
-        super().__init__(_REASONS[code].format(**details))
+        super().__init__(WHY_ILLEGAL[code].format(**details))
         self.code = code
         self.details = details

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable, Sequence
 
 import trio
 
+from p2p_dubito.net.background import first_of
 from p2p_dubito.ui.terminal.keyboard import Keyboard, Typed
 from p2p_dubito.ui.terminal.layout import respell, unpainted, wrap
 
@@ -56,15 +57,8 @@ class Console:
 
     async def wait(self, *others: Callable[[], Awaitable[object]], seconds: float) -> None:
         """Until something is typed, one of `others` returns, or the time is up."""
-
-        async def finish(wait: Callable[[], Awaitable[object]]) -> None:
-            await wait()
-            nursery.cancel_scope.cancel()
-
         with trio.move_on_after(seconds):
-            async with trio.open_nursery() as nursery:
-                for wait in (self.keyboard.news, *others):
-                    nursery.start_soon(finish, wait)
+            await first_of(self.keyboard.news, *others)
 
     def _fit(self, lines: Sequence[str]) -> str:
         width = self.width

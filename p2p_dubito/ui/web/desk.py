@@ -9,6 +9,7 @@ from p2p_dubito.app.home import SavedGame
 from p2p_dubito.app.sitting import Sitting
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.net.bell import Bell
 from p2p_dubito.net.listing import Nearby
 from p2p_dubito.net.transport import Address
 from p2p_dubito.rules.house import Rules
@@ -26,7 +27,7 @@ class Desk:
     def __init__(self, door: Door, sitting: Sitting | None) -> None:
         self.door = door
         self.sitting = sitting
-        self.changed = trio.Event()
+        self.changed = Bell()
         self._preferences = preferences_from(door.home.preferences())
         self.language = self._chosen_language()
         self._resumable: dict[str, SavedGame] = {}
@@ -83,8 +84,7 @@ class Desk:
                 self._quit.set()
             case _:
                 self._act(action)
-        self.changed.set()
-        self.changed = trio.Event()
+        self.changed.ring()
         return None
 
     def _act(self, action: do.AtTable) -> None:

@@ -29,12 +29,10 @@ _LAST_CALL_SECONDS = 60
 def door_picture(
     language: Language, door: Door, resumable: dict[str, SavedGame], past: dict[str, SavedGame]
 ) -> dict[str, object]:
-    # Every seat of a running game announces it.
-    tables = {table.info.game or table.key: table for table in door.tables()}
     return {
         "name": door.name,
         "problem": door.network_problem,
-        "tables": [_nearby(language, table) for table in tables.values()],
+        "tables": [_nearby(language, table) for table in door.tables()],
         "resumable": [_saved(*entry) for entry in resumable.items()],
         "past": [_saved(*entry) for entry in past.items()],
     }

@@ -5,14 +5,12 @@ from pathlib import Path
 
 from msgspec.structs import asdict
 
-from p2p_dubito.app.view import PlayerView, TableView
 from p2p_dubito.audit.check import audit_transcript
 from p2p_dubito.audit.replay import Replay
-from p2p_dubito.core.settings import Settings
 from p2p_dubito.rules import events as ev
 from p2p_dubito.ui.web.picture import deck_picture
 from p2p_dubito.ui.words.language import Language
-from p2p_dubito.ui.words.narration import narrate
+from p2p_dubito.ui.words.narration import narrate, onlooker
 
 
 def review(language: Language, transcript: Path) -> dict[str, object]:
@@ -40,14 +38,7 @@ def review(language: Language, transcript: Path) -> dict[str, object]:
 
 
 def _frames(language: Language, replay: Replay) -> Iterator[dict[str, object]]:
-    onlooker = TableView(
-        stage="over",
-        table="",
-        fingerprint="",
-        me=None,
-        settings=Settings(rules=replay.rules),
-        players=tuple(PlayerView(name=name) for name in replay.names),
-    )
+    view = onlooker(replay.rules, replay.names)
     plays: list[ev.Played] = []
     for frame in replay.frames:
         match event := frame.event:
@@ -61,7 +52,7 @@ def _frames(language: Language, replay: Replay) -> Iterator[dict[str, object]]:
                 plays = [play for play in plays if play.seat != event.seat]
         yield {
             "event": event,
-            "text": narrate(language, event, onlooker),
+            "text": narrate(language, event, view),
             "bluff": frame.bluff,
             "hands": [hand or [None] * count for hand, count in zip(frame.hands, frame.counts, strict=True)],
             "pile": [card for play in plays for card in play.cards or [None] * play.count],

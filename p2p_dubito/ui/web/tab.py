@@ -1,7 +1,6 @@
 """One open tab: what changed goes out, requests come in."""
 
 import logging
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 
@@ -12,6 +11,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from p2p_dubito.app.door import CodeNeeded
 from p2p_dubito.app.view import TableView
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.net.background import first_of
 from p2p_dubito.rules.events import Event
 from p2p_dubito.ui.web.actions import Request
 from p2p_dubito.ui.web.desk import Desk
@@ -63,12 +63,12 @@ class Tab:
         desk = self._desk
         while True:
             # Taken before the picture is, so that no change falls between the two.
-            sitting, asked = desk.sitting, desk.changed
+            sitting, asked = desk.sitting, desk.changed.next
             moved = partial(sitting.changed, sitting.view) if sitting else desk.door.tables_changed
             await self._send({}, with_news=True)
             await trio.sleep(_BREATH_SECONDS)
             with trio.move_on_after(_TICK_SECONDS):
-                await _first_of(asked.wait, moved)
+                await first_of(asked.wait, moved)
 
     async def _send(self, message: dict[str, object], with_news: bool = False) -> None:
         async with self._sending:
@@ -100,13 +100,3 @@ class Tab:
 
 class _Numbered(msgspec.Struct):
     id: int
-
-
-async def _first_of(*waits: Callable[[], Awaitable[object]]) -> None:
-    async def finish(wait: Callable[[], Awaitable[object]]) -> None:
-        await wait()
-        nursery.cancel_scope.cancel()
-
-    async with trio.open_nursery() as nursery:
-        for wait in waits:
-            nursery.start_soon(finish, wait)

@@ -1,6 +1,8 @@
 """The English catalogue. `.one` is the singular of a sentence; `.you` says it to the player it is about."""
 
 from p2p_dubito.core.refusals import REASONS
+from p2p_dubito.errors import TooMuchChat
+from p2p_dubito.rules.moves import WHY_ILLEGAL
 
 ENGLISH = {
     "and": "{first} and {last}",
@@ -128,16 +130,7 @@ ENGLISH = {
     "checks.mixes": "Whoever took a pile mixed their hand, losing and adding nothing "
     "(mixes checked: {count}).",
     "checks.disclosures": "The hands shown at the end match the whole game (hands checked: {count}).",
-    # Illegal moves, by their code.
-    "too-much-chat": "That is a lot of chat. Wait a moment, and say it again.",
-    "illegal.out-of-turn": "It is not your turn. Wait for it, or doubt the last play.",
-    "illegal.card-count": "A play is 1 to {most} cards, not {count}. Choose again.",
-    "illegal.wrong-rank": "You cannot claim {rank} now. Claim {allowed}.",
-    "illegal.not-held": "You do not hold {card}. Choose from your hand.",
-    "illegal.no-sets": "This table keeps complete sets. Play the cards instead.",
-    "illegal.no-such-set": "You do not hold every card of rank {rank}. Play instead.",
-    "illegal.own-play": "You cannot doubt your own play. Wait for the others.",
-    "illegal.out-of-game": "You are out of this game. You can only watch.",
-    "illegal.too-late": "That play can no longer be doubted. Wait for the next one.",
-    "illegal.must-play": "There is no passing of a turn. Choose your cards, or doubt.",
+    # Errors, which bring their own English.
+    "too-much-chat": str(TooMuchChat()),
+    **{f"illegal.{code}": reason for code, reason in WHY_ILLEGAL.items()},
 }

@@ -1,10 +1,11 @@
 """The game in plain sentences, for both screens."""
 
 import math
+from collections.abc import Iterable
 
 from msgspec.structs import asdict
 
-from p2p_dubito.app.view import TableView
+from p2p_dubito.app.view import PlayerView, TableView
 from p2p_dubito.core.settings import MAX_TIME_MS, Settings
 from p2p_dubito.errors import TooMuchChat
 from p2p_dubito.rules import events as ev
@@ -57,6 +58,14 @@ def tell_about(language: Language, key: str, seat: int, view: TableView, **value
 
 def tell_verdict(language: Language, opened: ev.Opened, view: TableView) -> str:
     return tell_about(language, "true" if opened.truthful else "bluff", opened.claimant, view)
+
+
+def onlooker(rules: Rules, names: Iterable[str]) -> TableView:
+    """As much of a view as `narrate` needs, for somebody who did not play."""
+    players = tuple(PlayerView(name=name) for name in names)
+    return TableView(
+        stage="over", table="", fingerprint="", me=None, settings=Settings(rules=rules), players=players
+    )
 
 
 def narrate(language: Language, event: ev.Event, view: TableView) -> str:
