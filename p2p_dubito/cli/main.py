@@ -10,7 +10,7 @@ from typing import NoReturn
 from p2p_dubito.cli import arena, audit, completion, doctor, fairness, house, play, tables
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.text import printable
-from p2p_dubito.version import PROTOCOL_VERSION, __version__
+from p2p_dubito.version import GAME_VERSION, __version__
 
 WRONG_CALL = 2
 INTERRUPTED = 130
@@ -56,7 +56,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser.description = "Dubito, the bluffing card game, on a LAN with no server and a provably fair deal."
     parser.epilog = _EXAMPLES
     parser.add_argument(
-        "--version", action="version", version=f"dubito {__version__} (protocol {PROTOCOL_VERSION})"
+        "--version", action="version", version=f"dubito {__version__} (protocol {GAME_VERSION})"
     )
     play.configure_front_door(parser)
     parser.set_defaults(run=play.run, build_parser=build_parser)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from p2p_dubito.crypto.errors import EncodingError
 from p2p_dubito.crypto.group import encode_scalar
 from p2p_dubito.crypto.hashing import Context, digest, encode_number
-from p2p_dubito.version import PROTOCOL_VERSION
+from p2p_dubito.version import GAME_VERSION
 
 _CODE = re.compile("[0-9A-Za-z]+")
 
@@ -37,7 +37,7 @@ def card_salt(context: Context, secret: int, slot: int) -> bytes:
 
 
 def _heading(kind: str, game: bytes) -> str:
-    return f"dubito/{PROTOCOL_VERSION} {kind} game={game.hex()}"
+    return f"dubito/{GAME_VERSION} {kind} game={game.hex()}"
 
 
 def _moment(context: Context) -> str:

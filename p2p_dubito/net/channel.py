@@ -17,6 +17,7 @@ from p2p_dubito.net.server import serve
 from p2p_dubito.net.tls import Identity, open_as_client
 from p2p_dubito.net.transport import MAX_ADDRESSES, Address, Network, remote_host
 from p2p_dubito.text import tidy
+from p2p_dubito.version import OLDEST_WIRE_VERSION, WIRE_VERSION
 
 __all__ = [
     "MAX_FRAME",
@@ -83,12 +84,14 @@ async def connect(
     *,
     expect_key: bytes | None = None,
     code: str | None = None,
+    version: int = WIRE_VERSION,
 ) -> Channel:
     """Dial all addresses side by side. Raises Unreachable, WrongCode or WrongVersion.
 
     Only the first to answer gets our proof, so the server's handler runs once and one guess is spent.
+    `version` is the highest version of the wire to speak.
     """
-    answer = await _first_answer(network, addresses, identity.key.public, expect_key)
+    answer = await _first_answer(network, addresses, identity.key.public, expect_key, version)
     channel = answer.channel
     try:
         with trio.fail_after(HANDSHAKE_TIME):
@@ -108,7 +111,7 @@ async def connect(
 
 async def probe(network: Network, addresses: Sequence[Address], *, expect_key: bytes | None = None) -> Nearby:
     """Ask a table to describe itself. Raises Unreachable or WrongVersion."""
-    async with await _first_answer(network, addresses, b"", expect_key) as answer:
+    async with await _first_answer(network, addresses, b"", expect_key, WIRE_VERSION) as answer:
         try:
             with trio.fail_after(HANDSHAKE_TIME):
                 info = parse_listing(await answer.channel.receive(MAX_LISTING))
@@ -118,21 +121,31 @@ async def probe(network: Network, addresses: Sequence[Address], *, expect_key: b
 
 
 async def _first_answer(
-    network: Network, addresses: Sequence[Address], our_key: bytes, expect_key: bytes | None
+    network: Network, addresses: Sequence[Address], our_key: bytes, expect_key: bytes | None, highest: int
 ) -> _Answer:
-    async def call(address: Address) -> _Answer:
+    async def call(address: Address, version: int) -> _Answer:
+        hello = handshake.Hello(os.urandom(handshake.NONCE_BYTES), our_key, expect_key or b"", version)
         with trio.fail_after(DIAL_TIME):
             stream = await network.dial(address)
         try:
             with trio.fail_after(HANDSHAKE_TIME):
-                return await _challenge(stream, address, our_key, expect_key)
+                return await _challenge(stream, address, hello, fell_back=version < highest)
         except BaseException:
             await trio.aclose_forcefully(stream)
             raise
 
+    async def call_in_any_version(address: Address) -> _Answer:
+        try:
+            return await call(address, highest)
+        except WrongVersion as error:
+            if not OLDEST_WIRE_VERSION <= error.theirs < highest:
+                raise
+            # A server of version 1 hangs up on any other, so it takes a second call.
+            return await call(address, error.theirs)
+
     async def attempt(address: Address) -> _Answer:
         try:
-            return await call(address)
+            return await call_in_any_version(address)
         except _FAILURES as error:
             raise DubitoError(_in_words(error)) from error
 
@@ -147,18 +160,19 @@ async def _first_answer(
 
 
 async def _challenge(
-    stream: trio.abc.Stream, address: Address, our_key: bytes, expect_key: bytes | None
+    stream: trio.abc.Stream, address: Address, hello: handshake.Hello, *, fell_back: bool
 ) -> _Answer:
-    tls, certificate = await open_as_client(stream)
-    channel = Channel(tls, remote_host(stream), address)
-    hello = handshake.Hello(os.urandom(handshake.NONCE_BYTES), our_key)
-    await channel.send(hello.nonce + hello.key)
+    tls, certificate = await open_as_client(stream, hello.version)
+    channel = Channel(tls, remote_host(stream), address, hello.version)
+    await channel.send(hello.encode())
     proof = handshake.parse_server_proof(await channel.receive(MAX_HANDSHAKE_FRAME))
-    if expect_key not in (None, proof.key):
+    if hello.wanted not in (b"", proof.key):
         raise BadHandshake("somebody else answers there")
     binding = handshake.bind(certificate, hello, proof.nonce, proof.key)
     handshake.check_proof(proof.key, handshake.SERVER_PURPOSE, binding, proof.signature)
-    channel.peer_key = proof.key
+    if fell_back and handshake.speaks_newer(proof.nonce):
+        raise BadHandshake("it could not prove who it is; somebody may be intercepting the connection")
+    channel.own_key, channel.peer_key = hello.key, proof.key
     return _Answer(channel, address, binding)
 
 

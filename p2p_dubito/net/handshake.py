@@ -1,5 +1,6 @@
-"""The bytes that open a connection, with no I/O."""
+"""The bytes that open a connection, with no I/O (SPEC 12)."""
 
+import os
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -7,10 +8,10 @@ from p2p_dubito.crypto.errors import EncodingError
 from p2p_dubito.crypto.hashing import digest
 from p2p_dubito.crypto.signing import check_signing_key, verify_signature
 from p2p_dubito.errors import DubitoError
-from p2p_dubito.version import PROTOCOL_VERSION
+from p2p_dubito.version import OLDEST_WIRE_VERSION, WIRE_VERSION
 
 _MAGIC = b"DUBITO"
-GREETING = _MAGIC + PROTOCOL_VERSION.to_bytes(2, "big")
+GREETING = _MAGIC + WIRE_VERSION.to_bytes(2, "big")
 
 HANDSHAKE_TIME = 10.0
 MAX_HANDSHAKE_FRAME = 256
@@ -19,6 +20,7 @@ SERVER_PURPOSE = "channel server"
 CLIENT_PURPOSE = "channel client"
 
 _KEY_BYTES = 32
+_NO_KEY = bytes(_KEY_BYTES)
 _SIGNATURE_BYTES = 64
 _PAKE_BYTES = 33
 
@@ -30,10 +32,11 @@ class BadHandshake(DubitoError):
 
 class WrongVersion(DubitoError):
     def __init__(self, theirs: int) -> None:
-        who = "You" if theirs > PROTOCOL_VERSION else "They"
+        self.theirs = theirs
+        who = "You" if theirs > WIRE_VERSION else "They"
         super().__init__(
             f"That table speaks version {theirs} of the protocol, and this program version "
-            f"{PROTOCOL_VERSION}. {who} should upgrade p2p-dubito."
+            f"{WIRE_VERSION}. {who} should upgrade p2p-dubito."
         )
 
 
@@ -48,8 +51,17 @@ class Status(IntEnum):
 
 
 class Hello(NamedTuple):
+    """The client's first frame. One listener serves all of a computer's keys, so it names one."""
+
     nonce: bytes
     key: bytes  # empty in a probe
+    wanted: bytes = b""  # empty for whichever the server chooses
+    version: int = WIRE_VERSION
+
+    def encode(self) -> bytes:
+        if self.version == OLDEST_WIRE_VERSION:
+            return self.nonce + self.key
+        return self.nonce + (self.key or _NO_KEY) + (self.wanted or _NO_KEY)
 
 
 class ServerProof(NamedTuple):
@@ -63,6 +75,20 @@ class ClientProof(NamedTuple):
     pake: bytes  # empty without a code
 
 
+def greeting(version: int) -> bytes:
+    return _MAGIC + version.to_bytes(2, "big")
+
+
+def server_nonce(version: int) -> bytes:
+    """A greeting is not protected, so under an older wire the signed nonce says that we speak a newer one."""
+    mark = GREETING if version < WIRE_VERSION else b""
+    return mark + os.urandom(NONCE_BYTES - len(mark))
+
+
+def speaks_newer(nonce: bytes) -> bool:
+    return nonce.startswith(_MAGIC)
+
+
 def parse_greeting(data: bytes) -> int:
     """The other side's protocol version. These eight bytes keep their form in every version."""
     if len(data) != len(GREETING) or not data.startswith(_MAGIC):
@@ -70,10 +96,14 @@ def parse_greeting(data: bytes) -> int:
     return int.from_bytes(data[len(_MAGIC) :], "big")
 
 
-def parse_hello(data: bytes) -> Hello:
-    if len(data) == NONCE_BYTES:
-        return Hello(data, b"")
-    return Hello(data[:NONCE_BYTES], _signing_key(data[NONCE_BYTES:]))
+def parse_hello(data: bytes, version: int = WIRE_VERSION) -> Hello:
+    nonce, rest = data[:NONCE_BYTES], data[NONCE_BYTES:]
+    if version == OLDEST_WIRE_VERSION:
+        return Hello(nonce, b"" if len(data) == NONCE_BYTES else _signing_key(rest), b"", version)
+    if len(rest) != 2 * _KEY_BYTES:
+        raise BadHandshake
+    key, wanted = (b"" if each == _NO_KEY else each for each in (rest[:_KEY_BYTES], rest[_KEY_BYTES:]))
+    return Hello(nonce, key and _signing_key(key), wanted, version)
 
 
 def parse_server_proof(data: bytes) -> ServerProof:
@@ -97,7 +127,8 @@ def parse_status(data: bytes) -> tuple[Status, bytes]:
 
 def bind(certificate: bytes, hello: Hello, server_nonce: bytes, server_key: bytes) -> bytes:
     """A value that two ends share only if nobody stands between them."""
-    return digest("channel binding", certificate, hello.nonce, hello.key, server_nonce, server_key)
+    newer = () if hello.version == OLDEST_WIRE_VERSION else (greeting(hello.version), hello.wanted)
+    return digest("channel binding", certificate, hello.nonce, hello.key, server_nonce, server_key, *newer)
 
 
 def check_proof(key: bytes, purpose: str, binding: bytes, signature: bytes) -> None:

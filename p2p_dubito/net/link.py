@@ -7,6 +7,7 @@ import trio
 
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.net.transport import Address
+from p2p_dubito.version import WIRE_VERSION
 
 MAX_FRAME = 256 * 1024
 FRAME_TIME = 30.0
@@ -52,8 +53,14 @@ class Channel(trio.abc.AsyncResource):
     """A connection to a peer. `connect` and `serve` hand it out only once the peer has proved `peer_key`."""
 
     def __init__(
-        self, stream: trio.SSLStream[trio.abc.Stream], peer_host: str, address: Address | None
+        self,
+        stream: trio.SSLStream[trio.abc.Stream],
+        peer_host: str,
+        address: Address | None,
+        version: int = WIRE_VERSION,
     ) -> None:
+        self.version = version  # of the wire
+        self.own_key = b""
         self.peer_key = b""
         self.peer_host = peer_host
         self.address = address

@@ -1,6 +1,5 @@
 """Accepting connections from anybody, within fixed bounds."""
 
-import os
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from typing import NoReturn
@@ -89,7 +88,8 @@ class _Server:
         with trio.move_on_after(HANDSHAKE_TIME) as scope:
             try:
                 host = self._handshakes[scope] = remote_host(stream)
-                channel = Channel(await open_as_server(stream, self._identity), host, None)
+                tls, version = await open_as_server(stream, self._identity)
+                channel = Channel(tls, host, None, version)
                 return channel if await self._shake_hands(channel) else None
             except (BadHandshake, WrongVersion, *STREAM_ERRORS):
                 pass
@@ -100,8 +100,8 @@ class _Server:
     async def _shake_hands(self, channel: Channel) -> bool:
         """Whether the client is one for the handler. If so, it is still owed its last status."""
         key = self._identity.key
-        hello = handshake.parse_hello(await channel.receive(MAX_HANDSHAKE_FRAME))
-        nonce = os.urandom(handshake.NONCE_BYTES)
+        hello = handshake.parse_hello(await channel.receive(MAX_HANDSHAKE_FRAME), channel.version)
+        nonce = handshake.server_nonce(channel.version)
         binding = handshake.bind(self._identity.certificate, hello, nonce, key.public)
         ours = nonce + key.public + key.sign(handshake.SERVER_PURPOSE, binding)
         if not hello.key:
@@ -110,7 +110,7 @@ class _Server:
         await channel.send(ours)
         theirs = handshake.parse_client_proof(await channel.receive(MAX_HANDSHAKE_FRAME))
         handshake.check_proof(hello.key, handshake.CLIENT_PURPOSE, binding, theirs.signature)
-        channel.peer_key = hello.key
+        channel.own_key, channel.peer_key = key.public, hello.key
         if theirs.pake:
             channel.knows_code = await self._check_code(channel, binding, theirs.pake)
             return channel.knows_code

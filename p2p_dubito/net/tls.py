@@ -14,8 +14,8 @@ from cryptography.hazmat.primitives.serialization import BestAvailableEncryption
 
 from p2p_dubito.crypto.signing import SigningKey
 from p2p_dubito.errors import DubitoError
-from p2p_dubito.net.handshake import GREETING, BadHandshake, WrongVersion, parse_greeting
-from p2p_dubito.version import PROTOCOL_VERSION
+from p2p_dubito.net.handshake import GREETING, BadHandshake, WrongVersion, greeting, parse_greeting
+from p2p_dubito.version import OLDEST_WIRE_VERSION, WIRE_VERSION
 
 
 class Identity:
@@ -29,10 +29,13 @@ class Identity:
         self.context = _server_context(tls_key, certificate)
 
 
-async def open_as_client(stream: trio.abc.Stream) -> tuple[trio.SSLStream[trio.abc.Stream], bytes]:
+async def open_as_client(
+    stream: trio.abc.Stream, version: int = WIRE_VERSION
+) -> tuple[trio.SSLStream[trio.abc.Stream], bytes]:
     """Return the encrypted stream and the server's certificate, for which nobody has vouched yet."""
-    await stream.send_all(GREETING)
-    _check_version(await _read_greeting(stream))
+    await stream.send_all(greeting(version))
+    if (theirs := await _read_greeting(stream)) != version:
+        raise WrongVersion(theirs)
     tls = trio.SSLStream(stream, _client_context(), https_compatible=True)
     await tls.do_handshake()
     certificate = tls.getpeercert(binary_form=True)
@@ -41,11 +44,16 @@ async def open_as_client(stream: trio.abc.Stream) -> tuple[trio.SSLStream[trio.a
     return tls, certificate
 
 
-async def open_as_server(stream: trio.abc.Stream, identity: Identity) -> trio.SSLStream[trio.abc.Stream]:
-    version = await _read_greeting(stream)
-    await stream.send_all(GREETING)
-    _check_version(version)
-    return trio.SSLStream(stream, identity.context, server_side=True, https_compatible=True)
+async def open_as_server(
+    stream: trio.abc.Stream, identity: Identity
+) -> tuple[trio.SSLStream[trio.abc.Stream], int]:
+    """Return the encrypted stream, and the highest version of the wire that both ends speak."""
+    theirs = await _read_greeting(stream)
+    version = max(OLDEST_WIRE_VERSION, min(theirs, WIRE_VERSION))
+    await stream.send_all(greeting(version))
+    if theirs < version:
+        raise WrongVersion(theirs)
+    return trio.SSLStream(stream, identity.context, server_side=True, https_compatible=True), version
 
 
 async def _read_greeting(stream: trio.abc.Stream) -> int:
@@ -53,11 +61,6 @@ async def _read_greeting(stream: trio.abc.Stream) -> int:
     while len(data) < len(GREETING) and (more := await stream.receive_some(len(GREETING) - len(data))):
         data += more
     return parse_greeting(data)
-
-
-def _check_version(theirs: int) -> None:
-    if theirs != PROTOCOL_VERSION:
-        raise WrongVersion(theirs)
 
 
 @cache

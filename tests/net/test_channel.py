@@ -15,7 +15,7 @@ from p2p_dubito.net.channel import (
     connect,
     probe,
 )
-from p2p_dubito.net.handshake import GREETING
+from p2p_dubito.net.handshake import GREETING, greeting
 from p2p_dubito.net.link import FRAME_TIME, encode_frame
 from p2p_dubito.net.transport import Address, MemoryNetwork, TcpNetwork
 from tests.support.tables import EchoTable, WithBlackHoles, new_identity
@@ -200,10 +200,33 @@ async def test_another_version_is_told_who_should_upgrade(nursery, network, vers
         await connect(network, listener.addresses(), new_identity())
 
 
-async def test_a_server_tells_another_version_its_own(network, table):
+@pytest.mark.parametrize(("offered", "answered"), [(0, 1), (1, 1), (2, 2), (3, 2), (65535, 2)])
+async def test_a_server_answers_with_the_highest_version_that_both_speak(network, table, offered, answered):
     stream = await network.dial(table.addresses[0])
-    await stream.send_all(b"DUBITO\0\2")
-    assert [data async for data in stream] == [b"DUBITO\0\1"]
+    await stream.send_all(greeting(offered))
+    assert await stream.receive_some() == greeting(answered)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+async def test_both_ends_know_the_version_of_the_wire(network, table, version):
+    channel = await connect(network, table.addresses, new_identity(), version=version)
+    await channel.send(b"in")
+    assert await channel.receive() == b"in"
+    assert channel.version == table.channels[0].version == version
+
+
+async def test_nobody_in_between_can_push_two_new_peers_down_to_the_old_wire(network, table, monkeypatch):
+    async def dial_with_altered_greeting(address):
+        stream = await dial(address)
+        send = stream.send_all
+        stream.send_all = lambda data: send(greeting(1) if data == GREETING else data)
+        return stream
+
+    dial = network.dial
+    monkeypatch.setattr(network, "dial", dial_with_altered_greeting)
+    with pytest.raises(Unreachable, match="intercepting"):
+        await connect(network, table.addresses, new_identity())
+    assert table.channels == []
 
 
 async def test_tls_1_2_is_refused(network, table):

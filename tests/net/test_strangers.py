@@ -42,7 +42,7 @@ async def greeted(network, table, key):
     """A connection on which the client's proof is due, and its binding."""
     channel, certificate = await encrypted(network, table)
     hello = Hello(bytes(32), key)  # as in a replay, only the server makes it fresh
-    await channel.send(hello.nonce + hello.key)
+    await channel.send(hello.encode())
     proof = handshake.parse_server_proof(await channel.receive())
     return channel, handshake.bind(certificate, hello, proof.nonce, proof.key)
 
@@ -174,7 +174,7 @@ async def test_a_relay_that_opens_the_encryption_is_noticed(nursery, network, ta
     listener = await network.listen()
 
     async def relay():
-        near = Channel(await open_as_server(await listener.accept(), new_identity()), "", None)
+        near = Channel((await open_as_server(await listener.accept(), new_identity()))[0], "", None)
         far, _ = await encrypted(network, table)
         nursery.start_soon(forward, near, far)
         await forward(far, near)
@@ -187,7 +187,7 @@ async def test_a_relay_that_opens_the_encryption_is_noticed(nursery, network, ta
 async def pose_as_table(listener):
     """Answer one client under a key of our own, and return its channel and its code message."""
     me = new_identity()
-    channel = Channel(await open_as_server(await listener.accept(), me), "", None)
+    channel = Channel((await open_as_server(await listener.accept(), me))[0], "", None)
     binding = handshake.bind(
         me.certificate, handshake.parse_hello(await channel.receive()), bytes(32), me.key.public
     )

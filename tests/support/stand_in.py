@@ -49,7 +49,7 @@ class StandIn:
 
 async def _serve(args):
     if args.newer:
-        tls.GREETING = b"DUBITO\xff\xff"
+        tls.OLDEST_WIRE_VERSION = tls.WIRE_VERSION = 65535
     seed = bytes([args.seat]) * 32 if args.seat else None
     sought = new_identity(bytes([args.seek]) * 32).key.public if args.seek else None
     async with (

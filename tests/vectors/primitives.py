@@ -15,7 +15,7 @@ from p2p_dubito.crypto.permutation import permutation
 from p2p_dubito.crypto.sealed import Sealed, card_point, mask
 from p2p_dubito.crypto.signing import SigningKey
 from p2p_dubito.rules.cards import JOKER, PACKS
-from p2p_dubito.version import PROTOCOL_VERSION
+from p2p_dubito.version import GAME_VERSION
 from tests.support import proofs
 from tests.support.proofs import CONTEXT, KEY, SECRET
 from tests.support.scripted import table
@@ -43,7 +43,7 @@ def digests():
         ("example", [b"ab", b"c"]),
         ("", [b"a", b"bc"]),
     ):
-        fields = [b"dubito", encode_number(PROTOCOL_VERSION), label.encode(), *parts]
+        fields = [b"dubito", encode_number(GAME_VERSION), label.encode(), *parts]
         hashed = b"".join(encode_number(len(field)) + field for field in fields)
         yield {"label": label, "parts": parts, "sha256_input": hashed, "digest": digest(label, *parts)}
 
