@@ -16,7 +16,7 @@ from p2p_dubito.app.home import Home, SavedGame
 from p2p_dubito.app.options import SeatOptions, Venue
 from p2p_dubito.app.sitting import Sitting
 from p2p_dubito.app.visit import Entrance, Visit
-from p2p_dubito.bots.levels import make_bot
+from p2p_dubito.bots.levels import Level, make_bot, resumed_level
 from p2p_dubito.core.settings import MAX_TIME_MS, Settings
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.net.background import open_background
@@ -89,7 +89,7 @@ class Door:
         bots: int = 0,
         port: int = 0,
         code: str | None = None,
-        bot_level: str = "normal",
+        bot_level: Level = "normal",
     ) -> Sitting:
         _check_seating(seats, bots, bot_level)
         name = tidy(self.name if table is None else table) or self.name
@@ -107,7 +107,7 @@ class Door:
         return sitting
 
     async def practice(
-        self, *, seats: int = 4, settings: Settings = _CLASSIC, bot_level: str = "normal"
+        self, *, seats: int = 4, settings: Settings = _CLASSIC, bot_level: Level = "normal"
     ) -> Sitting:
         _check_seating(seats, seats - 1, bot_level)
         if settings.grace_ms == _CLASSIC.grace_ms:
@@ -142,7 +142,8 @@ class Door:
         for path in self.home.companions(journal.charter, sitting.view.me):
             with suppress(JournalError):  # the table then goes on without that bot
                 bot = await trio.to_thread.run_sync(Journal, path)
-                name, level = journal.charter.names[bot.seat], bot.header.bot_level or "normal"
+                name = journal.charter.names[bot.seat]
+                level = resumed_level(bot.header.bot_level or "normal", self._options.bot_level)
                 await sitting.bring_bot(name, level, partial(Visit.resume, journal=bot))
         return sitting
 
@@ -200,7 +201,7 @@ def _checked_code(code: str | None) -> str | None:
     return code if code is None else tidy(code, len(code))
 
 
-def _check_seating(seats: int | None, bots: int, bot_level: str) -> None:
+def _check_seating(seats: int | None, bots: int, bot_level: Level) -> None:
     make_bot(bot_level)
     if seats is not None:
         check_seats(seats, "Change the number.")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from p2p_dubito.app.home import Home
+from p2p_dubito.bots.levels import DEFAULT_LEVEL, Level
 from p2p_dubito.bots.strategy import Strategy
 from p2p_dubito.net.transport import Network
 
@@ -22,6 +23,7 @@ class SeatOptions(Struct, frozen=True, kw_only=True):
     pause: float | None = None  # seconds that a bot seems to think
     transcript: Path | None = None  # a copy, besides the one in the home folder
     strategy: Callable[[], Strategy] | None = None  # plays this seat; called once for each game
+    bot_level: Level = DEFAULT_LEVEL  # from the command line
     turn_ms: int | None = None  # overrides the table's turn time for this player
 
 

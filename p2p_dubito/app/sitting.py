@@ -13,7 +13,8 @@ from p2p_dubito.app.rematch import arrange_rematch
 from p2p_dubito.app.view import TableView
 from p2p_dubito.app.viewing import view_of
 from p2p_dubito.app.visit import Entrance, Visit
-from p2p_dubito.bots.levels import make_bot
+from p2p_dubito.bots.levels import Level, make_bot
+from p2p_dubito.bots.masks import MASK_NAMES
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.errors import DubitoError, TooMuchChat
 from p2p_dubito.net import frames
@@ -22,12 +23,6 @@ from p2p_dubito.net.bell import Bell
 from p2p_dubito.net.lobby import Lobby
 from p2p_dubito.rules.moves import DiscardSet, IllegalMove, Move, Play
 from p2p_dubito.text import MAX_CHAT, tidy
-
-# Masks of the commedia dell'arte.
-BOT_NAMES = (
-    "Arlecchino", "Colombina", "Pulcinella", "Pantalone", "Brighella", "Rosaura",
-    "Balanzone", "Gianduja", "Meneghino", "Corallina", "Rugantino", "Stenterello",
-)  # fmt: skip
 
 
 class Sitting:
@@ -156,18 +151,18 @@ class Sitting:
     def change_settings(self, settings: Settings) -> None:
         self._lobby().change_settings(settings)
 
-    def add_bot(self, level: str = "normal") -> None:
+    def add_bot(self, level: Level = "normal") -> None:
         self._nursery.start_soon(self._seat_bot, self._lobby(), self._reserve_bot(level), level)
 
-    async def add_bots(self, count: int, level: str) -> None:
+    async def add_bots(self, count: int, level: Level) -> None:
         for _ in range(count):
             if (lobby := self._visit.lobby) and not lobby.ended.is_set():
                 await self._seat_bot(lobby, self._reserve_bot(level), level)
 
-    async def bring_bot(self, name: str, level: str, entrance: Entrance) -> None:
+    async def bring_bot(self, name: str, level: Level, entrance: Entrance) -> None:
         """A bot is a full peer with its own keys. All that it shares with this player is the process."""
-        options = SeatOptions(name=name, pause=self._options.pause, strategy=partial(make_bot, level))
-        bot = Sitting(self._nursery, self._venue, options, Companion(level, lambda: self._visit.key))
+        options = SeatOptions(name=name, pause=self._options.pause, strategy=partial(make_bot, level, name))
+        bot = Sitting(self._nursery, self._venue, options, Companion(str(level), lambda: self._visit.key))
         bot._leaving = self._leaving
         self._companions = [*(each for each in self._companions if not (each._visits and each.failure)), bot]
         try:
@@ -227,16 +222,16 @@ class Sitting:
             raise DubitoError("Only the host can do that, and only before the game starts.")
         return lobby
 
-    def _reserve_bot(self, level: str) -> str:
+    def _reserve_bot(self, level: Level) -> str:
         lobby = self._lobby()
         make_bot(level)
         if lobby.free_seats <= len(self._bots_coming):
             raise DubitoError("Every seat is taken. Turn somebody away to make room for a bot.")
-        name = next(name for name in BOT_NAMES if name not in (*lobby.draft.names, *self._bots_coming))
+        name = next(name for name in MASK_NAMES if name not in (*lobby.draft.names, *self._bots_coming))
         self._bots_coming.add(name)
         return name
 
-    async def _seat_bot(self, lobby: Lobby, name: str, level: str) -> None:
+    async def _seat_bot(self, lobby: Lobby, name: str, level: Level) -> None:
         host = self._visit
         entrance = partial(
             Visit.join, addresses=host.addresses(), key=host.key, code=host.code, ticket=lobby.ticket

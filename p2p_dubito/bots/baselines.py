@@ -2,6 +2,7 @@
 
 import random
 
+from p2p_dubito.bots.masks import Style
 from p2p_dubito.bots.odds import fitting, of_rank, plausibility
 from p2p_dubito.bots.strategy import Strategy
 from p2p_dubito.rules.moves import DiscardSet, Move, Play
@@ -11,8 +12,8 @@ from p2p_dubito.rules.view import SeatView
 class Bot(Strategy):
     """A strategy that is handed its randomness, and discards a complete set as soon as it may."""
 
-    def __init__(self, rng: random.Random) -> None:
-        self.rng = rng
+    def __init__(self, rng: random.Random, style: Style | None = None) -> None:
+        self.rng, self.style = rng, style or Style()
 
     def play(self, view: SeatView) -> Move:
         sets = view.board.rules.complete_sets(view.hand)

@@ -5,6 +5,7 @@ import random
 from collections.abc import Iterable, Iterator
 
 from p2p_dubito.bots.baselines import Bot
+from p2p_dubito.bots.masks import Style
 from p2p_dubito.bots.memory import Memory
 from p2p_dubito.bots.odds import attention, of_rank, outlook, spare_cards, usefulness
 from p2p_dubito.rules.board import Claim
@@ -29,8 +30,8 @@ Tally = list[float]  # cards by rank, with jokers last; fractions stand for card
 
 
 class Hard(Bot):
-    def __init__(self, rng: random.Random) -> None:
-        super().__init__(rng)
+    def __init__(self, rng: random.Random, style: Style | None = None) -> None:
+        super().__init__(rng, style)
         self._memory: Memory | None = None
 
     def lay(self, view: SeatView) -> Play:

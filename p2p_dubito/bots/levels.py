@@ -1,22 +1,76 @@
-"""The bots that a person can ask for."""
+"""The bots that a person can ask for.
+
+A level given as text is only ever looked up among the built-in ones. So text from a page, a phone, a peer
+or a file cannot run code. Only `level_from_command_line` and `strategy_named` import anything.
+"""
 
 import random
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from p2p_dubito.bots.baselines import BASELINES, Bot
 from p2p_dubito.bots.casual import Easy, Normal
 from p2p_dubito.bots.hard import Hard
+from p2p_dubito.bots.masks import MASKS, Style
 from p2p_dubito.bots.strategy import Strategy, StrategyError, load_strategy
 
 _BOTS: dict[str, type[Bot]] = {"easy": Easy, "normal": Normal, "hard": Hard}
 LEVELS = tuple(_BOTS)
+DEFAULT_LEVEL = "normal"
 
 
-def make_bot(level: str, rng: random.Random | None = None) -> Strategy:
-    """A bot for one seat of one game. Without `rng`, nobody can predict its choices."""
-    if level not in LEVELS:
-        raise StrategyError(f"There is no bot level {level!r}. Choose from: {', '.join(LEVELS)}.")
-    return _BOTS[level](rng or random.SystemRandom())
+@dataclass(frozen=True)
+class CustomLevel:
+    """A user's own strategy, already imported. As text it is its `module:Class`."""
+
+    name: str
+    make: Callable[[], Strategy]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+Level = str | CustomLevel
+
+
+def make_bot(level: Level, mask: str | None = None, *, rng: random.Random | None = None) -> Strategy:
+    """A bot of the level "easy", "normal" or "hard", for one seat of one game.
+
+    It plays in the style of `mask`, if that is a mask's name. Without `rng`, nobody can predict its choices.
+    """
+    if isinstance(level, CustomLevel):
+        return level.make()
+    style = MASKS[mask].style if mask in MASKS else Style()
+    return _BOTS[built_in_level(level)](rng or random.SystemRandom(), style)
+
+
+def built_in_level(name: str) -> str:
+    """Refuse anything but a built-in level."""
+    if name not in LEVELS:
+        raise StrategyError(f"There is no bot level {name!r}. Choose from: {', '.join(LEVELS)}.")
+    return name
+
+
+def level_from_command_line(name: str) -> Level:
+    """A built-in level, or `module:Class`, which is imported and tried once before any game depends on it."""
+    if name in LEVELS:
+        return name
+    if ":" not in name:
+        raise StrategyError(
+            f"There is no bot level {name!r}. Choose from {', '.join(LEVELS)}, "
+            "or name your own as module:Class."
+        )
+    level = CustomLevel(name, load_strategy(name))
+    level.make()
+    return level
+
+
+def resumed_level(stored: str, given: Level) -> Level:
+    """The level of a bot whose journal says `stored`, when the command line says `given`.
+
+    A journal may come from anywhere, so the `module:Class` in one is never imported: `given` plays instead.
+    """
+    return stored if stored in LEVELS else given
 
 
 def strategy_named(name: str) -> Callable[[random.Random], Strategy]:

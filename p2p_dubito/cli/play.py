@@ -5,11 +5,17 @@ import math
 
 from p2p_dubito.cli.house import add_rule_options
 
-_LEVELS = ("easy", "normal", "hard")
 _DAY = 86_400
 # Given before the command, an option must survive the command's own default.
 _UNSET = argparse.SUPPRESS
 _DEFAULTS = dict.fromkeys(("name", "ui", "interface", "transcript", "pause", "code", "turn_time"))
+
+
+class _Levels(tuple[str, ...]):
+    """The levels that a shell completes. Anything written as module:Class passes too."""
+
+    def __contains__(self, name: object) -> bool:
+        return super().__contains__(name) or ":" in str(name)
 
 
 def configure_front_door(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +23,7 @@ def configure_front_door(parser: argparse.ArgumentParser) -> None:
     _add_screen_options(parser)
     _add_interface(parser)
     _add_saving_and_pause(parser)
-    parser.set_defaults(**_DEFAULTS, no_open=False, bot=False)
+    parser.set_defaults(**_DEFAULTS, no_open=False, bot=False, bot_level="normal")
 
 
 def configure_practice(parser: argparse.ArgumentParser) -> None:
@@ -126,7 +132,13 @@ def _add_seat_options(parser: argparse.ArgumentParser) -> None:
     _add_screen_options(parser)
     _add_saving_and_pause(parser)
     parser.add_argument("--bot", action="store_true", help="a bot plays your seat, and nothing is asked")
-    parser.add_argument("--bot-level", choices=_LEVELS, default="normal", help="default: normal")
+    parser.add_argument(
+        "--bot-level",
+        choices=_Levels(("easy", "normal", "hard")),
+        default="normal",
+        metavar="LEVEL",
+        help="easy, normal (default), hard or module:Class",
+    )
     parser.add_argument(
         "--turn-time", type=_seconds, metavar="SECONDS", help="move for an idle player after this long"
     )

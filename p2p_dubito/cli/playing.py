@@ -15,7 +15,7 @@ from p2p_dubito.app.door import CodeNeeded, Door, SeatOptions, open_door
 from p2p_dubito.app.finding import find_table, resume_game
 from p2p_dubito.app.home import Home
 from p2p_dubito.app.sitting import Sitting
-from p2p_dubito.bots.levels import make_bot
+from p2p_dubito.bots.levels import level_from_command_line, make_bot
 from p2p_dubito.cli.house import rules_from
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.errors import DubitoError, first_error
@@ -49,12 +49,14 @@ def take_seat(args: argparse.Namespace) -> int:
 
 
 async def _session(args: argparse.Namespace) -> int:
+    args.bot_level = level_from_command_line(args.bot_level)
     options = SeatOptions(
         name=args.name,
         interface=args.interface,
         pause=args.pause,
         transcript=None if args.transcript is None else Path(args.transcript).expanduser().resolve(),
         strategy=partial(make_bot, args.bot_level) if args.bot else None,
+        bot_level=args.bot_level,
         turn_ms=_milliseconds(args.turn_time) if args.command in ("join", "resume") else None,
     )
     heeded = [

@@ -56,7 +56,7 @@ def test_it_follows_its_own_cards_into_another_hand_and_doubts_on_that():
     )
     hand = tuple(card for card in HAND if card not in fives)
 
-    bot = make_bot("hard", random.Random(0))
+    bot = make_bot("hard", rng=random.Random(0))
 
     def doubts(claimant):
         board = replace(DEAL, counts=(10, 13, 16, 13), turn=claimant, previous_rank="4")

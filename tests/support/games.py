@@ -33,7 +33,7 @@ class Game:
         self.charter, self.secrets = make_charter(self.rng, players, settings)
         self.seats = [Seat(self.charter, secret, self.rng.randbytes) for secret in self.secrets]
         self.ledger = Ledger(self.charter, None)
-        self._bots = [make_bot("normal", random.Random(f"{seed}/{seat}")) for seat in range(players)]
+        self._bots = [make_bot("normal", rng=random.Random(f"{seed}/{seat}")) for seat in range(players)]
         self._histories = [[] for _ in self.seats]
         self._told = 0
 

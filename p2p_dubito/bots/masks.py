@@ -1,0 +1,80 @@
+"""The masks of the commedia dell'arte that bots wear: a name, a style of play and a temper."""
+
+import random
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from p2p_dubito.rules import events as ev
+
+APPLAUSE, LAUGH, SUSPICION, INNOCENCE, SHOCK, LUCK = "👏", "😂", "🤨", "😇", "😮", "🍀"
+
+_BIG_PILE = 10  # cards
+_BIG_CLAIM = 3  # cards
+_EVERYDAY = 0.2  # how much rarer a reaction is to something that happens every few plays
+
+
+class Style(NamedTuple):
+    """Which way a bot leans when its choices are close. Each runs from -1 to 1, and 0 is no leaning."""
+
+    daring: float = 0.0  # towards bluffing when it need not
+    suspicion: float = 0.0  # towards doubting
+
+
+class Mask(NamedTuple):
+    """A character. Its style shows in the cards, and the rest in the chat."""
+
+    style: Style
+    talkative: float  # the chance of a reaction to something big
+    pleased: str
+    hurt: str
+    watching: str
+
+
+MASKS = {
+    "Arlecchino": Mask(Style(1, 0), 0.5, LAUGH, INNOCENCE, LAUGH),
+    "Colombina": Mask(Style(-1, 1), 0.35, INNOCENCE, SHOCK, APPLAUSE),
+    "Pulcinella": Mask(Style(0, -1), 0.45, LUCK, LAUGH, SHOCK),
+    "Pantalone": Mask(Style(-1, -1), 0.25, LUCK, SHOCK, SUSPICION),
+    "Brighella": Mask(Style(1, 1), 0.3, LAUGH, SUSPICION, SUSPICION),
+    "Rosaura": Mask(Style(-1, 0), 0.3, INNOCENCE, SHOCK, SHOCK),
+    "Balanzone": Mask(Style(0, 1), 0.5, APPLAUSE, SUSPICION, SUSPICION),
+    "Gianduja": Mask(Style(-0.5, -0.5), 0.4, LAUGH, APPLAUSE, APPLAUSE),
+    "Meneghino": Mask(Style(-0.5, 0.5), 0.15, APPLAUSE, APPLAUSE, SUSPICION),
+    "Corallina": Mask(Style(1, -1), 0.35, INNOCENCE, INNOCENCE, LAUGH),
+    "Rugantino": Mask(Style(0.5, 0.5), 0.55, APPLAUSE, SHOCK, LAUGH),
+    "Stenterello": Mask(Style(0.5, -0.5), 0.45, LUCK, SHOCK, SHOCK),
+}
+MASK_NAMES = tuple(MASKS)
+
+
+def reaction(
+    mask: str | None, seat: int, latest: Iterable[ev.Event], rng: random.Random | None = None
+) -> str | None:
+    """The emoji, if any, that the mask at `seat` sends as chat on seeing the `latest` events.
+
+    Pass each event once. Only what the whole table saw is read, so a reaction says nothing of any hand.
+    A name that is no mask's never reacts.
+    """
+    character = MASKS.get(mask or "")
+    moments = [moment for event in latest if (moment := _moment(seat, event))]
+    if character is None or not moments:
+        return None
+    mood, weight = moments[-1]
+    if (rng or random.SystemRandom()).random() >= character.talkative * weight:
+        return None
+    return {"pleased": character.pleased, "hurt": character.hurt, "watching": character.watching}[mood]
+
+
+def _moment(seat: int, event: ev.Event) -> tuple[Literal["pleased", "hurt", "watching"], float] | None:
+    """How an event strikes the player at `seat`, and how strongly, from 0 to 1."""
+    match event:
+        case ev.Opened(claimant=claimant, doubter=doubter, taker=taker, pile=pile):
+            weight = 1 if pile >= _BIG_PILE else _EVERYDAY
+            if seat in (claimant, doubter):
+                return "hurt" if seat == taker else "pleased", weight
+            return "watching", weight * _EVERYDAY
+        case ev.Played(seat=claimant, count=count) if count >= _BIG_CLAIM and claimant != seat:
+            return "watching", _EVERYDAY / 2
+        case ev.Finished(seat=finisher):
+            return "pleased" if finisher == seat else "hurt", 1
+    return None
