@@ -1,13 +1,30 @@
 """The one family of errors that a person is meant to read."""
 
+from p2p_dubito.i18n import Phrase
+
 
 class DubitoError(Exception):
-    """Something a person can put right. The message names the cause and the next step."""
+    """Something a person can put right. The message names the cause and the next step.
+
+    The program's own errors are made from a `Phrase`, which holds a code and values, so that each screen
+    can word them for its reader. `str(error)` is the English of the command line.
+    """
+
+    def __init__(self, *args: object) -> None:
+        super().__init__(*args)
+        self.phrase = args[0] if args and isinstance(args[0], Phrase) else None
+
+    @property
+    def args(self) -> tuple[object, ...]:  # type: ignore[override]
+        """Callers expect the message here as text."""
+        return (str(self.phrase),) if self.phrase else super().args
 
 
 class TooMuchChat(DubitoError):
+    """A player says more than the others would accept."""
+
     def __init__(self) -> None:
-        super().__init__("That is a lot of chat. Wait a moment, and say it again.")
+        super().__init__(Phrase("error.too-much-chat"))
 
 
 def first_error(group: BaseExceptionGroup[BaseException]) -> BaseException:

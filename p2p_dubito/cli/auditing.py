@@ -23,10 +23,10 @@ from p2p_dubito.audit.reading import Chain, Reading, read
 from p2p_dubito.audit.report import EXIT_CODES, AuditReport, Verdict
 from p2p_dubito.cli.printing import say, show
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.i18n import Language
 from p2p_dubito.rules.events import Event
 from p2p_dubito.text import printable
 from p2p_dubito.ui.terminal.layout import Style, columns, paint
-from p2p_dubito.ui.words.language import Language
 from p2p_dubito.ui.words.narration import narrate, onlooker
 
 _COLOURS: dict[Verdict, Style] = {

@@ -9,6 +9,8 @@ from typing import NoReturn
 
 from p2p_dubito.cli import arena, audit, completion, doctor, fairness, house, play, tables
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.i18n import Language
+from p2p_dubito.i18n.system import system_language
 from p2p_dubito.text import printable
 from p2p_dubito.version import GAME_VERSION, __version__
 
@@ -77,7 +79,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         status: int = args.run(args)
         print(end="", flush=True)
     except DubitoError as error:
-        print(*map(printable, f"dubito: {error}".splitlines()), sep="\n", file=sys.stderr)
+        told = Language(system_language()).say(error.phrase) if error.phrase else str(error)
+        print(*map(printable, f"dubito: {told}".splitlines()), sep="\n", file=sys.stderr)
         return WRONG_CALL
     except KeyboardInterrupt:
         return INTERRUPTED

@@ -19,24 +19,13 @@ from p2p_dubito.bots.levels import level_from_command_line, make_bot
 from p2p_dubito.cli.house import rules_from
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.errors import DubitoError, first_error
+from p2p_dubito.i18n import Language
+from p2p_dubito.i18n.system import system_language
 from p2p_dubito.net.listing import Nearby
 from p2p_dubito.text import printable
 from p2p_dubito.ui.terminal.run import ask_code, choose_table, run_terminal
-from p2p_dubito.ui.words.language import Language, system_language
 
 _SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
-_SENTENCES = {
-    "en": {
-        "saved": "Transcript: {path}",
-        "resumable": "Your seat is kept for now. Go back to it with: dubito resume",
-        "seeking": "Looking for the table {name}. Ctrl-C stops.",
-    },
-    "it": {
-        "saved": "Verbale: {path}",
-        "resumable": "Il tuo posto ti aspetta, per ora. Torna con: dubito resume",
-        "seeking": "Cerco il tavolo {name}. Ctrl-C interrompe.",
-    },
-}
 
 
 def take_seat(args: argparse.Namespace) -> int:
@@ -73,9 +62,9 @@ async def _session(args: argparse.Namespace) -> int:
         if sitting.failure:
             raise sitting.failure
         if sitting.last_transcript:
-            _say("saved", path=sitting.last_transcript)
+            _say("cli.saved", path=sitting.last_transcript)
         if kept and sitting.view.me is not None and sitting.match and not sitting.match.finished:
-            _say("resumable")
+            _say("cli.resumable")
     return 128 + stopped_by if stopped_by else 0
 
 
@@ -136,7 +125,7 @@ async def _visit(door: Door, args: argparse.Namespace) -> Sitting:
 
 
 def _tell_seeking(name: str, problem: str | None) -> None:
-    _say("seeking", name=name)
+    _say("cli.seeking", name=name)
     if problem:
         print(printable(problem), file=sys.stderr, flush=True)
 
@@ -177,4 +166,4 @@ def _milliseconds(seconds: float | None) -> int | None:
 
 def _say(key: str, **values: object) -> None:
     with suppress(OSError):  # the terminal may be gone
-        print(Language(system_language()).learn(_SENTENCES)(key, **values), flush=True)
+        print(Language(system_language())(key, **values), flush=True)

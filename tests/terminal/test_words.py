@@ -1,31 +1,13 @@
-from string import Formatter
-
 import pytest
 
-from p2p_dubito.ui.terminal import english, italian
+from p2p_dubito.i18n import Language, language_codes
+from p2p_dubito.i18n.system import system_language
 from p2p_dubito.ui.terminal.commands import split_command
-from p2p_dubito.ui.words.language import CATALOGUES, system_language
-
-PAIRS = [(CATALOGUES["en"], CATALOGUES["it"]), (english.ENGLISH, italian.ITALIAN)]
 
 
-def blanks(catalogue):
-    return {
-        key: {field for _, field, _, _ in Formatter().parse(text) if field} for key, text in catalogue.items()
-    }
-
-
-@pytest.mark.parametrize(("first", "second"), PAIRS, ids=["shared", "terminal"])
-def test_both_languages_have_the_same_sentences_with_the_same_blanks(first, second):
-    assert blanks(first) == blanks(second)
-
-
-def test_the_terminal_hides_no_shared_sentence():
-    assert not english.ENGLISH.keys() & CATALOGUES["en"].keys()
-
-
-@pytest.mark.parametrize("catalogue", [english.ENGLISH, italian.ITALIAN], ids=["en", "it"])
-def test_help_offers_only_commands_that_exist(catalogue):
+@pytest.mark.parametrize("code", language_codes())
+def test_help_offers_only_commands_that_exist(code):
+    catalogue = Language(code).export("help")["sentences"]
     examples = ("help.cards", "help.claim", "help.react")
     topics = [key for key in catalogue if key.startswith("help.") and not key.startswith(examples)]
     assert topics

@@ -8,22 +8,17 @@ import trio
 
 from p2p_dubito.app.view import PlayerView, Waiting
 from p2p_dubito.core.settings import Settings
+from p2p_dubito.i18n import Language
 from p2p_dubito.rules.house import OPTIONS, PRESETS
 from p2p_dubito.ui import web
-from p2p_dubito.ui.web.choices import PREFERENCES, changed_settings, preferences_from
+from p2p_dubito.ui.web.choices import PREFERENCES, changed_settings, page_words, preferences_from
 from p2p_dubito.ui.web.picture import table_picture
-from p2p_dubito.ui.web.sentences import PAGE_SENTENCES
-from p2p_dubito.ui.words.language import Language
 from tests.support.views import table_view
 from tests.web.stand_in import StandInSitting
 
 STATIC = Path(web.__file__).with_name("static")
-ENGLISH, ITALIAN = PAGE_SENTENCES["en"], PAGE_SENTENCES["it"]
-
-
-def test_both_languages_fill_the_same_blanks():
-    for key, sentence in ENGLISH.items():
-        assert set(re.findall(r"{\w+}", sentence)) == set(re.findall(r"{\w+}", ITALIAN[key])), key
+WORDS = page_words(Language("en"))
+ENGLISH = WORDS["sentences"] | WORDS["names"]
 
 
 def test_every_sentence_that_the_page_names_exists():

@@ -7,13 +7,14 @@ from contextlib import contextmanager
 
 from p2p_dubito.app.door import Door
 from p2p_dubito.app.sitting import Sitting
+from p2p_dubito.i18n import language_codes
+from p2p_dubito.i18n.system import system_language
 from p2p_dubito.net.listing import Nearby
 from p2p_dubito.ui.terminal.console import Console
 from p2p_dubito.ui.terminal.front import FrontDoor, pick_table, read_code
 from p2p_dubito.ui.terminal.keyboard import Keyboard, standard_input
 from p2p_dubito.ui.terminal.screen import Screen
 from p2p_dubito.ui.terminal.table import Table
-from p2p_dubito.ui.words.language import CATALOGUES, system_language
 
 
 async def run_terminal(door: Door, sitting: Sitting | None) -> Sitting | None:
@@ -41,7 +42,9 @@ async def ask_code(name: str) -> str:
 def _open_screen(door: Door, *, listen: bool) -> Iterator[Screen]:
     liked = door.home.preferences()
     chosen = liked.get("language", "")
-    language = chosen if chosen in CATALOGUES and not os.environ.get("DUBITO_LANG") else system_language()
+    language = (
+        chosen if chosen in language_codes() and not os.environ.get("DUBITO_LANG") else system_language()
+    )
     with _open_console(listen=listen) as console:
         yield Screen(console, language, plain=liked.get("terminal") == "plain", remember=door.home.remember)
 

@@ -5,16 +5,14 @@ from contextlib import contextmanager
 from itertools import groupby
 
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.i18n import Language, Phrase, language_codes
 from p2p_dubito.rules.cards import JOKER, rank_of
 from p2p_dubito.rules.house import Rules
 from p2p_dubito.text import printable
 from p2p_dubito.ui.terminal.console import Console
-from p2p_dubito.ui.terminal.english import ENGLISH
-from p2p_dubito.ui.terminal.italian import ITALIAN
 from p2p_dubito.ui.terminal.layout import Style, can_show, paint
 from p2p_dubito.ui.terminal.typed_cards import SUIT_SIGNS, suit_letter
-from p2p_dubito.ui.words.language import CATALOGUES, Language
-from p2p_dubito.ui.words.narration import card_name, tell_error
+from p2p_dubito.ui.words.narration import card_name
 
 _SUIT_COLOURS: dict[str, dict[str, Style]] = {
     "french": {"D": "red", "H": "red"},
@@ -45,7 +43,7 @@ class Screen:
         self.say(paint(self.words(key, **values), *styles))
 
     def error(self, key: str, **values: object) -> DubitoError:
-        return DubitoError(self.words(key, **values))
+        return DubitoError(Phrase(key, **values))
 
     @contextmanager
     def answering(self, line: str) -> Iterator[None]:
@@ -54,7 +52,7 @@ class Screen:
         try:
             yield
         except DubitoError as error:
-            self.say(paint(tell_error(self.words, error), "yellow"))
+            self.say(paint(self.words.say(error), "yellow"))
         self._question = ""
 
     def show_panel(self, lines: Sequence[str]) -> None:
@@ -92,7 +90,7 @@ class Screen:
 
     def set_language(self, name: str) -> None:
         code = name[:2].lower()
-        if code not in CATALOGUES:
+        if code not in language_codes():
             raise self.error("language.which")
         self._speak(code)
         self.tell("language.set")
@@ -104,4 +102,4 @@ class Screen:
         self._remember("terminal", "plain" if self.plain else "full")
 
     def _speak(self, code: str) -> None:
-        self.words = Language(code).learn({"en": ENGLISH, "it": ITALIAN})
+        self.words = Language(code)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from p2p_dubito.i18n import Language, language_codes
 from p2p_dubito.rules.cards import JOKER, rank_of
 from p2p_dubito.rules.house import Rules
-from p2p_dubito.ui.words.language import CATALOGUES, Language
 from p2p_dubito.ui.words.narration import rank_name, suit_name
 
 SUIT_SIGNS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
@@ -38,7 +38,7 @@ def suit_letter(language: Language, rules: Rules, suit: str) -> str:
 
 class CardReader:
     def __init__(self, language: Language, rules: Rules) -> None:
-        languages = [Language(code) for code in CATALOGUES]
+        languages = [Language(code) for code in language_codes()]
         self._ranks = dict(_OTHER_RANK_NAMES[rules.deck])
         for rank in (*rules.pack.ranks, JOKER):
             names = [rank, *(rank_name(spoken, rules, rank) for spoken in languages)]

@@ -8,16 +8,16 @@ from msgspec.structs import asdict
 from p2p_dubito.bots.levels import LEVELS
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.i18n import Language, language_codes
 from p2p_dubito.rules.house import MAX_PLAYERS, MIN_PLAYERS, OPTIONS, PRESETS, ImpossibleRules, Rules
 from p2p_dubito.text import MAX_CHAT, MAX_NAME, tidy
-from p2p_dubito.ui.words.language import CATALOGUES
 
 # The first value of each is the default, unless `_DEFAULTS` names another.
 PREFERENCES: dict[str, tuple[str, ...]] = {
     "theme": ("system", "light", "dark"),
     "back": ("mask", "lagoon", "maiolica", "harlequin", "olive", "night"),
     "sound": ("off", "on"),
-    "language": ("system", *CATALOGUES),
+    "language": ("system", *language_codes()),
     "seats": tuple(str(seats) for seats in range(MIN_PLAYERS, MAX_PLAYERS + 1)),
     "level": LEVELS,
     "preset": tuple(PRESETS),
@@ -35,6 +35,12 @@ MENUS = {
     "players": {"least": MIN_PLAYERS, "most": MAX_PLAYERS},
     "longest": {"name": MAX_NAME, "chat": MAX_CHAT},
 }
+
+
+def page_words(language: Language) -> dict[str, object]:
+    """The page's own sentences, and each language's name for itself."""
+    names = {f"web.language.{code}": Language(code)("language.name") for code in language_codes()}
+    return language.export("web") | {"names": names}
 
 
 def preferences_from(saved: dict[str, str]) -> dict[str, str]:

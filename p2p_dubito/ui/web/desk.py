@@ -9,6 +9,8 @@ from p2p_dubito.app.home import SavedGame
 from p2p_dubito.app.sitting import Sitting
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.i18n import Language, Phrase
+from p2p_dubito.i18n.system import system_language
 from p2p_dubito.net.bell import Bell
 from p2p_dubito.net.listing import Nearby
 from p2p_dubito.net.transport import Address
@@ -17,8 +19,6 @@ from p2p_dubito.ui.web import actions as do
 from p2p_dubito.ui.web.choices import MENUS, PREFERENCES, changed_settings, preferences_from
 from p2p_dubito.ui.web.picture import door_picture, table_picture
 from p2p_dubito.ui.web.review import review
-from p2p_dubito.ui.web.sentences import PAGE_SENTENCES
-from p2p_dubito.ui.words.language import Language, system_language
 
 _PAST_GAMES_SHOWN = 20
 
@@ -89,7 +89,7 @@ class Desk:
 
     def _act(self, action: do.AtTable) -> None:
         if (sitting := self.sitting) is None:
-            raise DubitoError(self.language("web.not-seated"))
+            raise DubitoError(Phrase("web.not-seated"))
         match action:
             case do.Play():
                 sitting.play(action.cards, action.rank)
@@ -117,12 +117,12 @@ class Desk:
 
     def _seat(self, sitting: Sitting, seat: int) -> int:
         if not 0 <= seat < len(sitting.view.players):
-            raise DubitoError(self.language("web.bad-request"))
+            raise DubitoError(Phrase("web.bad-request"))
         return seat
 
     async def _enter(self, action: do.Entrance) -> None:
         if self.sitting or self._entering:
-            raise DubitoError(self.language("web.seated"))
+            raise DubitoError(Phrase("web.seated"))
         self._entering = True
         try:
             self.sitting, self._rematch = await self._sit(action), False
@@ -142,14 +142,14 @@ class Desk:
                 return await door.practice(seats=action.seats, settings=settings, bot_level=action.level)
             case do.Resume():
                 if action.game not in self._resumable:
-                    raise DubitoError(self.language("web.game-gone"))
+                    raise DubitoError(Phrase("web.game-gone"))
                 return await door.resume(self._resumable[action.game])
 
     def _nearby(self, key: str) -> Nearby:
         for table in self.door.tables():
             if table.key.hex() == key:
                 return table
-        raise DubitoError(self.language("web.table-gone"))
+        raise DubitoError(Phrase("web.table-gone"))
 
     async def _leave(self) -> None:
         if self.sitting:
@@ -162,27 +162,27 @@ class Desk:
 
     def _prefer(self, action: do.Prefer) -> None:
         if action.value not in PREFERENCES[action.key]:
-            raise DubitoError(self.language("web.bad-request"))
+            raise DubitoError(Phrase("web.bad-request"))
         self._preferences[action.key] = action.value
         self.language = self._chosen_language()
         self.door.home.remember(action.key, action.value)
 
     def _chosen_language(self) -> Language:
         code = self._preferences["language"]
-        return Language(system_language() if code == "system" else code).learn(PAGE_SENTENCES)
+        return Language(system_language() if code == "system" else code, page=True)
 
     def _transcript(self, game: str | None) -> Path:
         if game is None and self.sitting and self.sitting.view.transcript:
             return Path(self.sitting.view.transcript)
         if game is None or game not in self._past:
-            raise DubitoError(self.language("web.game-gone"))
+            raise DubitoError(Phrase("web.game-gone"))
         return self._past[game].path
 
     async def _read(self, path: Path) -> dict[str, str]:
         try:
             return {"name": path.name, "text": (await trio.Path(path).read_bytes()).decode()}
         except (OSError, UnicodeDecodeError) as error:
-            raise DubitoError(self.language("web.game-gone")) from error
+            raise DubitoError(Phrase("web.game-gone")) from error
 
 
 def _by_id(games: list[SavedGame]) -> dict[str, SavedGame]:

@@ -11,11 +11,11 @@ from p2p_dubito.app.home import SavedGame
 from p2p_dubito.app.sitting import Sitting
 from p2p_dubito.app.view import TableView
 from p2p_dubito.core.settings import Settings
+from p2p_dubito.i18n import Language
 from p2p_dubito.net.listing import Nearby
 from p2p_dubito.rules import events as ev
 from p2p_dubito.rules.house import MAX_PLAYERS, Rules
 from p2p_dubito.ui.words import narration as words
-from p2p_dubito.ui.words.language import Language
 
 _CHECKS = {
     "deal": ("shuffles", "seeds", "shares"),

@@ -7,9 +7,9 @@ from msgspec.structs import asdict
 
 from p2p_dubito.audit.check import audit_transcript
 from p2p_dubito.audit.replay import Replay
+from p2p_dubito.i18n import Language
 from p2p_dubito.rules import events as ev
 from p2p_dubito.ui.web.picture import deck_picture
-from p2p_dubito.ui.words.language import Language
 from p2p_dubito.ui.words.narration import narrate, onlooker
 
 

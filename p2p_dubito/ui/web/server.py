@@ -17,9 +17,9 @@ from starlette.websockets import WebSocket
 from p2p_dubito.app.door import Door
 from p2p_dubito.app.sitting import Sitting
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.ui.web.choices import page_words
 from p2p_dubito.ui.web.desk import Desk
 from p2p_dubito.ui.web.guard import LOOPBACK, Guard, Keys
-from p2p_dubito.ui.web.sentences import PAGE_SENTENCES
 from p2p_dubito.ui.web.tab import Tab
 
 MAX_REQUEST = 16 * 1024
@@ -84,8 +84,7 @@ def _application(desk: Desk, keys: Keys) -> Starlette:
         return files.get(request.path_params["name"] or "index.html") or PlainTextResponse("Not found.", 404)
 
     async def words(_: Request) -> Response:
-        code = desk.language.code
-        return JSONResponse({"language": code, "sentences": PAGE_SENTENCES[code]})
+        return JSONResponse(page_words(desk.language))
 
     async def live(websocket: WebSocket) -> None:
         admitted = keys.admit(websocket.query_params.get("key", ""))

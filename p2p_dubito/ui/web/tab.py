@@ -16,7 +16,6 @@ from p2p_dubito.rules.events import Event
 from p2p_dubito.ui.web.actions import Request
 from p2p_dubito.ui.web.desk import Desk
 from p2p_dubito.ui.web.picture import log_entry
-from p2p_dubito.ui.words.narration import tell_error
 
 # Bots that play flat out would otherwise flood the page.
 _BREATH_SECONDS = 0.03
@@ -50,7 +49,7 @@ class Tab:
         except (msgspec.DecodeError, RecursionError):
             reply["error"] = self._desk.language("web.bad-request")
         except DubitoError as error:
-            reply["error"] = tell_error(self._desk.language, error)
+            reply["error"] = self._desk.language.say(error)
             reply["code_needed"] = isinstance(error, CodeNeeded)
         except Exception:
             # A fault behind one button must not cost the player the game.
@@ -79,7 +78,8 @@ class Tab:
 
     def _news(self) -> dict[str, object]:
         """The parts of the picture that differ from what this tab was last sent."""
-        parts = {name: msgspec.json.encode(part) for name, part in self._desk.picture().items()}
+        encode = msgspec.json.Encoder(enc_hook=self._desk.language.say).encode  # words each Phrase
+        parts = {name: encode(part) for name, part in self._desk.picture().items()}
         changed = {name: msgspec.Raw(part) for name, part in parts.items() if part != self._parts.get(name)}
         self._parts = parts
         news: dict[str, object] = {"parts": changed} if changed else {}

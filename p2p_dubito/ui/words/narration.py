@@ -7,13 +7,10 @@ from msgspec.structs import asdict
 
 from p2p_dubito.app.view import PlayerView, TableView
 from p2p_dubito.core.settings import MAX_TIME_MS, Settings
-from p2p_dubito.errors import TooMuchChat
+from p2p_dubito.i18n import Language
 from p2p_dubito.rules import events as ev
 from p2p_dubito.rules.cards import JOKER, rank_of
 from p2p_dubito.rules.house import MAX_PLAYS, OPTIONS, Rules
-from p2p_dubito.rules.moves import IllegalMove
-from p2p_dubito.text import printable
-from p2p_dubito.ui.words.language import Language
 
 
 def rank_name(language: Language, rules: Rules, rank: str, plural: bool = False) -> str:
@@ -138,7 +135,7 @@ def tell_ending(language: Language, view: TableView) -> str:
             return language(f"{ending.kind}.you")
         case "closed":
             early = "" if view.checks.signatures else language("closed")
-            return f"{early} {printable(ending.reason or '')}".strip()
+            return f"{early} {language.say(ending.reason or '')}".strip()
         case "void" if names:
             return f"{language('void')} {language('void.by', names=names)}"
     told = narrate(language, ev.Ended(ending.kind, ending.winner), view)
@@ -173,11 +170,3 @@ def tell_checks(language: Language, view: TableView) -> list[str]:
     """What this computer has verified so far."""
     lines = [language(f"checks.{kind}", count=count) for kind, count in asdict(view.checks).items() if count]
     return lines or [language("checks.none")]
-
-
-def tell_error(language: Language, error: Exception) -> str:
-    if isinstance(error, IllegalMove) and language.knows(f"illegal.{error.code}"):
-        return language(f"illegal.{error.code}", **error.details)
-    if isinstance(error, TooMuchChat):
-        return language("too-much-chat")
-    return printable(" ".join(str(error).split()))

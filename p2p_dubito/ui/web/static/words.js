@@ -1,14 +1,16 @@
 // The page's own sentences. Those about the game arrive ready-made with each picture.
 
-const { language, sentences } = await (await fetch("words.json")).json();
+const { language, sentences, plurals, names } = await (await fetch("words.json")).json();
 
 export { language };
 
-const knows = (key) => `web.${key}` in sentences;
-
-/** The sentence for `key`, or for `key.one` if there is one and `count` is 1. */
+/** The sentence for `key`, in the plural form that `count` calls for. */
 export function t(key, values = {}) {
-  const sentence = sentences[`web.${values.count === 1 && knows(`${key}.one`) ? `${key}.one` : key}`];
+  let sentence = sentences[`web.${key}`] ?? names[`web.${key}`];
+  if (Array.isArray(sentence)) {
+    const { count } = values;
+    sentence = sentence[plurals[count < plurals.length ? count : 100 + (count % 100)]] ?? sentence.at(-1);
+  }
   return sentence.replace(/\{(\w+)\}/g, (_, name) => values[name]);
 }
 

@@ -1,0 +1,110 @@
+"""Sentences that await a language, and the wording of them in one."""
+
+import errno
+from collections.abc import Sequence
+
+from p2p_dubito.i18n.catalogue import ENGLISH, Catalogue, catalogue, spoken_code
+from p2p_dubito.text import printable
+
+# Every plural rule repeats with the hundreds, so this many counts describe it.
+_PLURAL_COUNTS = 200
+
+
+class Phrase:
+    """The key of a sentence and the values for its blanks. Making one reads no file; `str` gives English."""
+
+    __slots__ = ("key", "values")
+
+    def __init__(self, key: str, /, **values: object) -> None:
+        self.key = key
+        self.values = values
+
+    def __str__(self) -> str:
+        return Language(ENGLISH).say(self)
+
+    def __repr__(self) -> str:
+        return f"Phrase({self.key!r}, **{self.values!r})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Phrase) and (self.key, self.values) == (other.key, other.values)
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+
+def listed(items: Sequence[object], joiner: str = "and") -> Phrase:
+    """Items as in a sentence: "a, b and c". The joiner is "and" or "or"."""
+    if len(items) < 2:
+        return Phrase("text", text=tuple(items))
+    return Phrase(joiner, first=tuple(items[:-1]), last=items[-1])
+
+
+class Language:
+    """How one screen is spoken to. `name` may be a whole locale, and an unknown one gives English.
+
+    With `page`, an entry `KEY@page` takes the place of `KEY`: the reader has buttons, and no command line.
+    """
+
+    def __init__(self, name: str, *, page: bool = False) -> None:
+        self.code = spoken_code(name) or ENGLISH
+        self.page = page
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Language) and (self.code, self.page) == (other.code, other.page)
+
+    def __hash__(self) -> int:
+        return hash((self.code, self.page))
+
+    def __call__(self, key: str, /, **values: object) -> str:
+        """The sentence for `key`, in the plural form that the value `count` calls for."""
+        if (found := self._find(key)) is None:
+            raise KeyError(key)
+        source, forms = found
+        form = 0
+        if len(forms) > 1:
+            count = values["count"]
+            form = source.plural_form(count if isinstance(count, int) else 2)  # a fraction is a plural
+        return forms[form].format_map({name: self.say(value) for name, value in values.items()})
+
+    def say(self, value: object) -> str:
+        """Word a phrase, an error or a list of such things. Anything else is made safe to print."""
+        if isinstance(value, BaseException):
+            value = getattr(value, "phrase", None) or value
+        match value:
+            case Phrase():
+                return self(value.key, **value.values)
+            case list() | tuple():
+                return ", ".join(map(self.say, value))
+            case OSError(errno=int(number), strerror=str(english)):
+                key = f"os.{errno.errorcode.get(number)}"
+                return self(key) if self.knows(key) else printable(english)
+            case BaseException():
+                return printable(" ".join(str(value).split()))
+        return printable(str(value))
+
+    def knows(self, key: str) -> bool:
+        return self._find(key) is not None
+
+    def listed(self, items: Sequence[object], joiner: str = "and") -> str:
+        return self.say(listed(items, joiner))
+
+    def export(self, section: str) -> dict[str, object]:
+        """A section with its blanks unfilled, for a script to fill.
+
+        A sentence with plurals is a list of forms, and `plurals[n]` says which goes with the count n.
+        """
+        own = catalogue(self.code)
+        sentences = catalogue(ENGLISH).section(section) | own.section(section)
+        return {
+            "language": self.code,
+            "sentences": {key: forms if len(forms) > 1 else forms[0] for key, forms in sentences.items()},
+            "plurals": [own.plural_form(count) for count in range(_PLURAL_COUNTS)],
+        }
+
+    def _find(self, key: str) -> tuple[Catalogue, tuple[str, ...]] | None:
+        """What a translation lacks is said in English."""
+        for variant in (f"{key}@page", key) if self.page else (key,):
+            for source in map(catalogue, (self.code, ENGLISH)):
+                if forms := source.forms(variant):
+                    return source, forms
+        return None
