@@ -19,6 +19,7 @@ from p2p_dubito.app.visit import Entrance, Visit
 from p2p_dubito.bots.levels import Level, make_bot, resumed_level
 from p2p_dubito.core.settings import MAX_TIME_MS, Settings
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.i18n import Phrase
 from p2p_dubito.net.background import open_background
 from p2p_dubito.net.guest import CodeNeeded
 from p2p_dubito.net.journal import Journal, JournalError
@@ -60,7 +61,7 @@ class Door:
         self.home.remember("name", self.name)
 
     @property
-    def network_problem(self) -> str | None:
+    def network_problem(self) -> Phrase | None:
         return self._discovery.problem if self._discovery else None
 
     async def browse(self) -> None:
@@ -204,7 +205,7 @@ def _checked_code(code: str | None) -> str | None:
 def _check_seating(seats: int | None, bots: int, bot_level: Level) -> None:
     make_bot(bot_level)
     if seats is not None:
-        check_seats(seats, "Change the number.")
+        check_seats(seats, Phrase("error.seats.change"))
     most = (seats or MAX_PLAYERS) - 1
     if not 0 <= bots <= most:
         raise DubitoError(f"There is room for 0 to {most} bots beside you, not {bots}. Change the numbers.")

@@ -9,6 +9,7 @@ import trio
 from p2p_dubito.app.door import Door
 from p2p_dubito.app.sitting import Sitting
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.i18n import Phrase
 from p2p_dubito.net.journal import SeatTaken, read_header
 from p2p_dubito.net.listing import Nearby
 from p2p_dubito.net.transport import Address
@@ -20,13 +21,13 @@ _POLL = 1.0
 
 
 async def find_table(
-    door: Door, wanted: str | None, *, watching: bool = False, tell: Callable[[str, str | None], None]
+    door: Door, wanted: str | None, *, watching: bool = False, tell: Callable[[str, Phrase | None], None]
 ) -> Nearby | Address:
     """Wait for the table of that name, or for the only one. `tell` hears of a long wait and of trouble."""
     if wanted is not None and _looks_like_address(wanted):
         return Address.parse(wanted)
     await door.browse()
-    began, told = trio.current_time(), set[str | None]()
+    began, told = trio.current_time(), set[Phrase | None]()
 
     def named() -> list[Nearby]:
         return [table for table in door.tables() if wanted is None or _same(table.info.table, wanted)]

@@ -8,6 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from p2p_dubito.core.settings import Settings
+from p2p_dubito.i18n import Phrase
 from p2p_dubito.rules.events import Event, Outcome, Played
 
 Stage = Literal["lobby", "dealing", "playing", "over"]
@@ -82,7 +83,7 @@ class TableView(Struct, frozen=True, kw_only=True):
     hosting: bool = False
     private: bool = False
     addresses: tuple[str, ...] = ()  # for `dubito join HOST:PORT`, best first
-    network_problem: str | None = None
+    network_problem: Phrase | None = None
 
     # The game.
     order: tuple[int, ...] = ()

@@ -12,6 +12,7 @@ from msgspec import Struct
 from p2p_dubito.bots.levels import strategy_named
 from p2p_dubito.bots.local import LocalGame
 from p2p_dubito.bots.strategy import StrategyError
+from p2p_dubito.i18n import Phrase
 from p2p_dubito.rules.house import Rules
 
 CONFIDENCE = 0.95
@@ -54,7 +55,9 @@ def play_games(names: Sequence[str], rules: Rules, games: int, seed: int) -> Ite
             strategies = [make(random.Random(rng.random())) for make in makers]
             result = LocalGame(strategies, rules, order, rng).run()
         except StrategyError as error:
-            raise StrategyError(f"In game {number + 1} of seed {seed}: {error}") from error
+            raise StrategyError(
+                Phrase("error.bot.in-game", number=number + 1, seed=seed, error=error)
+            ) from error
         yield Game(None if result.winner is None else names[result.winner], result.plays)
 
 

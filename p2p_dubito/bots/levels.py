@@ -13,6 +13,7 @@ from p2p_dubito.bots.casual import Easy, Normal
 from p2p_dubito.bots.hard import Hard
 from p2p_dubito.bots.masks import MASKS, Style
 from p2p_dubito.bots.strategy import Strategy, StrategyError, load_strategy
+from p2p_dubito.i18n import Phrase
 
 _BOTS: dict[str, type[Bot]] = {"easy": Easy, "normal": Normal, "hard": Hard}
 LEVELS = tuple(_BOTS)
@@ -47,7 +48,7 @@ def make_bot(level: Level, mask: str | None = None, *, rng: random.Random | None
 def built_in_level(name: str) -> str:
     """Refuse anything but a built-in level."""
     if name not in LEVELS:
-        raise StrategyError(f"There is no bot level {name!r}. Choose from: {', '.join(LEVELS)}.")
+        raise StrategyError(Phrase("error.bot.level", level=repr(name), levels=LEVELS))
     return name
 
 
@@ -56,10 +57,7 @@ def level_from_command_line(name: str) -> Level:
     if name in LEVELS:
         return name
     if ":" not in name:
-        raise StrategyError(
-            f"There is no bot level {name!r}. Choose from {', '.join(LEVELS)}, "
-            "or name your own as module:Class."
-        )
+        raise StrategyError(Phrase("error.bot.level-or-own", level=repr(name), levels=LEVELS))
     level = CustomLevel(name, load_strategy(name))
     level.make()
     return level
@@ -79,9 +77,6 @@ def strategy_named(name: str) -> Callable[[random.Random], Strategy]:
     if name in built_in:
         return built_in[name]
     if ":" not in name:
-        raise StrategyError(
-            f"There is no strategy {name!r}. Choose from {', '.join(built_in)}, "
-            "or name your own as module:Class."
-        )
+        raise StrategyError(Phrase("error.bot.strategy", name=repr(name), strategies=list(built_in)))
     make = load_strategy(name)
     return lambda _rng: make()

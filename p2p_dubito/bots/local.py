@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from p2p_dubito.bots.levels import strategy_named
 from p2p_dubito.bots.strategy import Strategy, StrategyError, ask_doubt, ask_move
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.i18n import Phrase
 from p2p_dubito.rules import events as ev
 from p2p_dubito.rules.board import Board
 from p2p_dubito.rules.cards import rank_of
@@ -133,11 +134,11 @@ class LocalGame:
 
 
 def _check_table(strategies: Sequence[object], rules: object) -> None:
-    check_seats(len(strategies), "Give one strategy for each seat.")
+    check_seats(len(strategies), Phrase("error.seats.strategies"))
     if not isinstance(rules, Rules):
-        raise DubitoError(f'{rules!r} is not a set of rules. Pass Rules(...) or a name such as "italian".')
+        raise DubitoError(Phrase("error.rules.type", rules=repr(rules)))
     for strategy in strategies:
         if not isinstance(strategy, Strategy):
-            raise StrategyError(f"{strategy!r} is not an instance of Strategy. Pass MyBot(), not MyBot.")
+            raise StrategyError(Phrase("error.bot.instance", strategy=repr(strategy)))
     if len({id(strategy) for strategy in strategies}) < len(strategies):
-        raise StrategyError("One strategy object cannot play two seats. Make a new one for each seat.")
+        raise StrategyError(Phrase("error.bot.shared"))

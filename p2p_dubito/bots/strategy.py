@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.i18n import Phrase, listed
 from p2p_dubito.rules.moves import DiscardSet, IllegalMove, Move, Play
 from p2p_dubito.rules.view import SeatView
 from p2p_dubito.text import MAX_CHAT, tidy
@@ -40,12 +41,14 @@ class StrategyError(DubitoError):
 def ask_move(strategy: Strategy, view: SeatView) -> Move:
     """A legal move that the strategy can no longer change, or a StrategyError."""
     move = _guarded(f"{type(strategy).__name__}.play", lambda: _frozen(strategy.play(view)))
-    if isinstance(move, str):
+    if isinstance(move, Phrase):
         raise _refusal(strategy, "play", move)
     try:
         view.board.check(view.seat, view.hand, move)
     except IllegalMove as error:
-        raise _refusal(strategy, "play", f"made an illegal move, {move!r}. {error}") from None
+        raise _refusal(
+            strategy, "play", Phrase("error.bot.illegal", move=tidy(repr(move), MAX_CHAT), why=error)
+        ) from None
     return move
 
 
@@ -53,7 +56,7 @@ def ask_doubt(strategy: Strategy, view: SeatView) -> bool:
     """Whether the strategy doubts the open claim, or a StrategyError."""
     answer: object = _guarded(f"{type(strategy).__name__}.doubt", lambda: strategy.doubt(view))
     if not isinstance(answer, bool):
-        raise _refusal(strategy, "doubt", f"returned {reprlib.repr(answer)}. Return True or False.")
+        raise _refusal(strategy, "doubt", Phrase("error.bot.doubt", answer=reprlib.repr(answer)))
     return answer
 
 
@@ -62,10 +65,7 @@ def load_strategy(name: str) -> Callable[[], Strategy]:
     module_name, _, class_name = name.partition(":")
     module_name = module_name.removesuffix(".py")
     if not all(part.isidentifier() for part in (*module_name.split("."), class_name)):
-        raise StrategyError(
-            f"{name!r} does not name a strategy. Write module:Class, "
-            "such as mybot:MyBot for the class MyBot in mybot.py in the current folder."
-        )
+        raise StrategyError(Phrase("error.bot.name", name=repr(name)))
     # Last, so that a stray file there cannot stand in for a module that the game imports later.
     if str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))
@@ -74,30 +74,27 @@ def load_strategy(name: str) -> Callable[[], Strategy]:
         module = importlib.import_module(module_name)
     except (Exception, SystemExit) as error:
         if isinstance(error, ModuleNotFoundError) and f"{module_name}.".startswith(f"{error.name}."):
-            raise StrategyError(
-                f"There is no module {module_name}. Put its file in the current folder, or install it."
-            ) from None
-        raise _crash(f"Importing {module_name}", error) from error
+            raise StrategyError(Phrase("error.bot.module", module=module_name)) from None
+        raise _crash(Phrase("error.bot.importing", module=module_name), error) from error
     found = getattr(module, class_name, None)
     if found is None:
         raise StrategyError(
-            f"There is no {class_name} in {getattr(module, '__file__', module_name)}. "
-            "Check the names of the class and the module."
+            Phrase("error.bot.class", name=class_name, file=getattr(module, "__file__", module_name))
         )
     if not (isinstance(found, type) and issubclass(found, Strategy)):
-        raise StrategyError(f"{name} is not a strategy. Make it a subclass of p2p_dubito.Strategy.")
+        raise StrategyError(Phrase("error.bot.subclass", name=name))
     if missing := sorted(found.__abstractmethods__):
-        raise StrategyError(f"{name} has no {' and no '.join(missing)} method. Write both play and doubt.")
+        raise StrategyError(Phrase("error.bot.methods", name=name, missing=listed(missing, "error.bot.nor")))
     return lambda: _guarded(f"{class_name}()", found)
 
 
-def _frozen(move: object) -> Move | str:
+def _frozen(move: object) -> Move | Phrase:
     """A copy made of plain strings and a tuple, or else what is wrong with the answer."""
     if not isinstance(move, Play | DiscardSet):
-        return f"returned {reprlib.repr(move)}. Return Play(cards, rank) or DiscardSet(rank)."
+        return Phrase("error.bot.move", answer=reprlib.repr(move))
     rank: object = move.rank
     if not isinstance(rank, str):
-        return f'named the rank {reprlib.repr(rank)}. A rank is a string, such as "5" or "K".'
+        return Phrase("error.bot.rank", rank=reprlib.repr(rank))
     if isinstance(move, DiscardSet):
         return DiscardSet(str(rank))
     given: object = move.cards
@@ -105,7 +102,7 @@ def _frozen(move: object) -> Move | str:
         cards = tuple(given)
         if all(isinstance(card, str) for card in cards):
             return Play(tuple(map(str, cards)), str(rank))
-    return f'played the cards {reprlib.repr(given)}. Give a list of card codes, such as ["5H"].'
+    return Phrase("error.bot.cards", cards=reprlib.repr(given))
 
 
 def _guarded(what: str, call: Callable[[], T]) -> T:
@@ -115,7 +112,7 @@ def _guarded(what: str, call: Callable[[], T]) -> T:
         raise _crash(what, error) from error
 
 
-def _crash(what: str, error: BaseException) -> StrategyError:
+def _crash(what: object, error: BaseException) -> StrategyError:
     cause = f"{type(error).__name__}: {tidy(str(error), MAX_CHAT)}".removesuffix(": ").removesuffix(".")
     frames = [
         frame
@@ -124,11 +121,13 @@ def _crash(what: str, error: BaseException) -> StrategyError:
     ]
     # The strategy's own file is the first entered; deeper frames may be a library's.
     own = [frame for frame in frames if frame.filename == frames[0].filename]
-    where = f" ({own[-1].filename}, line {own[-1].lineno})" if own else ""
-    return StrategyError(f"{what}{where} raised {cause}. Fix the strategy and try again.")
+    where = Phrase("error.bot.where", file=own[-1].filename, line=own[-1].lineno) if own else ""
+    return StrategyError(Phrase("error.bot.crash", what=what, where=where, cause=cause))
 
 
-def _refusal(strategy: Strategy, method: str, problem: str) -> StrategyError:
+def _refusal(strategy: Strategy, method: str, problem: Phrase) -> StrategyError:
     code = getattr(inspect.unwrap(getattr(strategy, method)), "__code__", None)
-    where = f" ({code.co_filename}, line {code.co_firstlineno})" if code else ""
-    return StrategyError(f"{type(strategy).__name__}.{method}{where} {tidy(problem, 2 * MAX_CHAT)}")
+    where = Phrase("error.bot.where", file=code.co_filename, line=code.co_firstlineno) if code else ""
+    return StrategyError(
+        Phrase("error.bot.answer", method=f"{type(strategy).__name__}.{method}", where=where, problem=problem)
+    )

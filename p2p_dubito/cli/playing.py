@@ -19,7 +19,7 @@ from p2p_dubito.bots.levels import level_from_command_line, make_bot
 from p2p_dubito.cli.house import rules_from
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.errors import DubitoError, first_error
-from p2p_dubito.i18n import Language
+from p2p_dubito.i18n import Language, Phrase
 from p2p_dubito.i18n.system import system_language
 from p2p_dubito.net.listing import Nearby
 from p2p_dubito.text import printable
@@ -87,9 +87,7 @@ async def _sit_down(door: Door, args: argparse.Namespace) -> Sitting | None:
             return await door.practice(seats=args.players, settings=_settings(args), bot_level=args.bot_level)
         case "host":
             if args.bot and args.players is None:
-                raise DubitoError(
-                    "A bot cannot tell when the table is ready. Say how many play, with --players."
-                )
+                raise DubitoError(Phrase("error.bot-needs-players"))
             return await door.host(
                 table=args.table,
                 settings=_settings(args),
@@ -124,10 +122,10 @@ async def _visit(door: Door, args: argparse.Namespace) -> Sitting:
     )
 
 
-def _tell_seeking(name: str, problem: str | None) -> None:
+def _tell_seeking(name: str, problem: Phrase | None) -> None:
     _say("cli.seeking", name=name)
     if problem:
-        print(printable(problem), file=sys.stderr, flush=True)
+        print(Language(system_language()).say(problem), file=sys.stderr, flush=True)
 
 
 async def _show(door: Door, sitting: Sitting | None, args: argparse.Namespace) -> None:

@@ -4,6 +4,8 @@ import argparse
 import sys
 from typing import TYPE_CHECKING
 
+from p2p_dubito.i18n import Phrase
+
 if TYPE_CHECKING:
     from p2p_dubito.net.listing import Nearby
 
@@ -31,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-async def _look(interface: str | None) -> tuple[list["Nearby"], str | None]:
+async def _look(interface: str | None) -> tuple[list["Nearby"], Phrase | None]:
     from p2p_dubito.net.discovery import open_discovery
 
     async with open_discovery(interface) as discovery:

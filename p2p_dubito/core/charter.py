@@ -11,6 +11,7 @@ from p2p_dubito.crypto.errors import EncodingError
 from p2p_dubito.crypto.hashing import digest
 from p2p_dubito.crypto.signing import check_signing_key
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.i18n import Phrase
 from p2p_dubito.rules.house import MAX_PLAYERS, MIN_PLAYERS
 from p2p_dubito.text import is_name
 
@@ -18,7 +19,7 @@ _CROCKFORD = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 
 
 class BadCharter(DubitoError):
-    pass
+    """A charter that no seat may sign. The message is a clause, to be put into a longer sentence."""
 
 
 class Player(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -29,9 +30,9 @@ class Player(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     def check(self) -> None:
         if not is_name(self.name):
-            raise BadCharter("a player's name is empty, too long or holds control characters")
+            raise BadCharter(Phrase("error.charter.name"))
         if not (is_hex(self.key, 32) and is_hex(self.nonce, 32)):
-            raise BadCharter("a player's key or nonce is not 32 bytes in lower-case hexadecimal")
+            raise BadCharter(Phrase("error.charter.key"))
         try:
             check_signing_key(bytes.fromhex(self.key))
         except EncodingError as error:
@@ -51,15 +52,15 @@ class Charter(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, dic
         except (msgspec.ValidationError, DubitoError, UnicodeError) as error:
             raise BadCharter(str(error)) from None
         if not is_name(charter.table):
-            raise BadCharter("the table's name is empty, too long or holds control characters")
+            raise BadCharter(Phrase("error.charter.table"))
         if not least <= len(charter.players) <= MAX_PLAYERS:
-            raise BadCharter(f"a table has {MIN_PLAYERS} to {MAX_PLAYERS} players")
+            raise BadCharter(Phrase("error.charter.players", least=MIN_PLAYERS, most=MAX_PLAYERS))
         for player in charter.players:
             player.check()
         if min(len(set(charter.names)), len(set(charter.keys))) < len(charter.players):
-            raise BadCharter("two players have the same name or key")
+            raise BadCharter(Phrase("error.charter.twice"))
         if canonical(value) != canonical(charter):
-            raise BadCharter("a setting is missing")
+            raise BadCharter(Phrase("error.charter.setting"))
         return charter
 
     @cached_property

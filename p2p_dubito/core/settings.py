@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.i18n import Phrase
 from p2p_dubito.rules.house import Rules
 
 MAX_TIME_MS = 86_400_000
@@ -19,12 +20,16 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     def __post_init__(self) -> None:
         for what, value, least in (
-            ("doubt time", self.doubt_ms, 0),
+            ("doubt", self.doubt_ms, 0),
             ("grace", self.grace_ms, MIN_GRACE_MS),
-            ("turn time", self.turn_ms, 0),
+            ("turn", self.turn_ms, 0),
         ):
             if not least <= value <= MAX_TIME_MS:
                 raise DubitoError(
-                    f"A {what} of {value / 1000:g} seconds is out of range. "
-                    f"Choose from {least // 1000} to {MAX_TIME_MS // 1000}."
+                    Phrase(
+                        f"error.time.{what}",
+                        seconds=f"{value / 1000:g}",
+                        least=least // 1000,
+                        most=MAX_TIME_MS // 1000,
+                    )
                 )

@@ -33,7 +33,7 @@ class Phrase:
 
 
 def listed(items: Sequence[object], joiner: str = "and") -> Phrase:
-    """Items as in a sentence: "a, b and c". The joiner is "and" or "or"."""
+    """Items as in a sentence: "a, b and c". The joiner is the key of the last link, such as "or"."""
     if len(items) < 2:
         return Phrase("text", text=tuple(items))
     return Phrase(joiner, first=tuple(items[:-1]), last=items[-1])

@@ -2,11 +2,12 @@
 
 import errno
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import trio
 
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.i18n import Phrase
 from p2p_dubito.net import handshake
 from p2p_dubito.net.handshake import HANDSHAKE_TIME, MAX_HANDSHAKE_FRAME, BadHandshake, Status, WrongVersion
 from p2p_dubito.net.link import MAX_FRAME, Channel, LinkClosed
@@ -36,11 +37,9 @@ DIAL_TIME = 5.0
 MAX_DIALLED = 3 * MAX_ADDRESSES
 
 _CODE_REFUSALS = {
-    Status.NO_CODE: "That table has no code, so it may not be the one you mean. "
-    "Check with the host, or join without --code.",
-    Status.TOO_MANY_GUESSES: f"That table has had too many wrong codes. "
-    f"Wait {SECONDS_PER_HOST_GUESS:.0f} seconds and try again.",
-    Status.WRONG_CODE: "That is not the table's code. Ask the host for it and try again.",
+    Status.NO_CODE: Phrase("error.code.none"),
+    Status.TOO_MANY_GUESSES: Phrase("error.code.guesses", seconds=f"{SECONDS_PER_HOST_GUESS:.0f}"),
+    Status.WRONG_CODE: Phrase("error.code.wrong"),
 }
 _FAILURES = (
     BadHandshake,
@@ -56,13 +55,13 @@ _FAILURES = (
 class Unreachable(DubitoError):
     """`reasons` holds what went wrong at each address."""
 
-    def __init__(self, reasons: dict[Address, str]) -> None:
+    def __init__(self, reasons: Mapping[Address, object]) -> None:
         self.reasons = reasons
-        tried = ", ".join(f"{tidy(str(address), 80)} ({why})" for address, why in reasons.items())
-        super().__init__(
-            f"Cannot reach {tried or 'a table whose address is unknown'}. "
-            "Check that the table is still open; `dubito doctor` looks for the cause."
-        )
+        self.tried = [
+            Phrase("error.unreachable.at", address=tidy(str(address), 80), why=why)
+            for address, why in reasons.items()
+        ]
+        super().__init__(Phrase("error.unreachable", tried=self.tried or Phrase("error.unreachable.nowhere")))
 
 
 class _Answer(trio.abc.AsyncResource):
@@ -156,7 +155,7 @@ async def _first_answer(
     for failure in failures:
         if isinstance(failure, WrongVersion):
             raise failure
-    raise Unreachable(dict(zip(dialled, map(str, failures), strict=True)))
+    raise Unreachable(dict(zip(dialled, failures, strict=True)))
 
 
 async def _challenge(
@@ -167,11 +166,11 @@ async def _challenge(
     await channel.send(hello.encode())
     proof = handshake.parse_server_proof(await channel.receive(MAX_HANDSHAKE_FRAME))
     if hello.wanted not in (b"", proof.key):
-        raise BadHandshake("somebody else answers there")
+        raise BadHandshake(Phrase("error.call.stranger"))
     binding = handshake.bind(certificate, hello, proof.nonce, proof.key)
     handshake.check_proof(proof.key, handshake.SERVER_PURPOSE, binding, proof.signature)
     if fell_back and handshake.speaks_newer(proof.nonce):
-        raise BadHandshake("it could not prove who it is; somebody may be intercepting the connection")
+        raise BadHandshake(Phrase("error.call.unproved"))
     channel.own_key, channel.peer_key = hello.key, proof.key
     return _Answer(channel, address, binding)
 
@@ -180,7 +179,7 @@ async def _prove_code(channel: Channel, signature: bytes, proof: CodeProof) -> N
     await channel.send(signature + await proof.start())
     await channel.send(await proof.finish(await _await_consent(channel, with_code=True)))
     if not proof.is_confirmed_by(await _await_consent(channel, with_code=True)):
-        raise WrongCode("That table does not know the code, so it is not the one you mean. Ask the host.")
+        raise WrongCode(Phrase("error.code.unknown"))
     channel.knows_code = True
 
 
@@ -189,21 +188,21 @@ async def _await_consent(channel: Channel, *, with_code: bool) -> bytes:
     if with_code and status in _CODE_REFUSALS:
         raise WrongCode(_CODE_REFUSALS[status])
     if status is not Status.OK:
-        raise BadHandshake("it has no room for another connection")
+        raise BadHandshake(Phrase("error.call.full"))
     return payload
 
 
-def _in_words(error: BaseException) -> str:
-    if isinstance(error, BadHandshake | BadListing):
-        return str(error)
+def _in_words(error: BaseException) -> Phrase:
+    if isinstance(error, BadHandshake | BadListing) and error.phrase:
+        return error.phrase
     if isinstance(error, trio.TooSlowError):
-        return "no answer"
+        return Phrase("error.call.silent")
     if isinstance(error, trio.socket.gaierror):
-        return "no computer has that name"
+        return Phrase("error.call.name")
     if isinstance(error, ConnectionRefusedError):
-        return "nothing listens on that port"
+        return Phrase("error.call.refused")
     if isinstance(error, OSError) and error.errno in (errno.ENETUNREACH, errno.EHOSTUNREACH):
-        return "no route to it"
+        return Phrase("error.call.route")
     if isinstance(error, OSError) and error.errno:
-        return os.strerror(error.errno).lower()
-    return "it hung up"
+        return Phrase("text", text=OSError(error.errno, os.strerror(error.errno)))
+    return Phrase("error.call.hung-up")

@@ -7,6 +7,7 @@ from itertools import count
 
 import trio
 
+from p2p_dubito.i18n import Phrase
 from p2p_dubito.net import mdns
 from p2p_dubito.net.background import open_background
 from p2p_dubito.net.bell import Bell
@@ -24,10 +25,6 @@ LOOK_TIME = 1.6  # enough for a seat that has just spoken, and so must wait a se
 _SETTLING_POLLS = 3  # a new IPv6 address cannot be used for its first seconds
 _POLLS_PER_RECHECK = 5
 _READ_PAUSE = 0.05
-_BY_ADDRESS = (
-    ", so tables may not be found by themselves. "
-    "Use `dubito join HOST:PORT` with the address on the host's screen; `dubito doctor` says more."
-)
 
 
 @asynccontextmanager
@@ -46,7 +43,7 @@ class Discovery:
         self._nursery = nursery
         self._only = network.only
         self._mdns: Mdns | None = None
-        self._trouble: str | None = None
+        self._trouble: Phrase | None = None
         self._local: list[LocalAddress] = []
         self._heard: list[Announcement] = []
         self._browsing = False
@@ -55,10 +52,10 @@ class Discovery:
         self._watch = TableWatch(nursery, network, self._changed.ring)
 
     @property
-    def problem(self) -> str | None:
+    def problem(self) -> Phrase | None:
         """Why a table may be missing from the list, and what to do. It can come and go."""
-        versions = (str(error) for error in self.outcomes().values() if isinstance(error, WrongVersion))
-        return self._trouble + _BY_ADDRESS if self._trouble else next(versions, None)
+        versions = (error.phrase for error in self.outcomes().values() if isinstance(error, WrongVersion))
+        return Phrase("network.trouble", trouble=self._trouble) if self._trouble else next(versions, None)
 
     @asynccontextmanager
     async def advertise(self, listener: Listener, key: bytes, game: str | None) -> AsyncIterator[None]:
@@ -125,7 +122,7 @@ class Discovery:
         try:
             self._mdns = await trio.to_thread.run_sync(Mdns, mdns.multicast_addresses(self._local), on_news)
         except NoMdns as error:
-            self._report(str(error))
+            self._report(error.phrase)
 
     async def _follow_network(self) -> None:
         changed_at = 0
@@ -152,16 +149,16 @@ class Discovery:
         if not self._mdns:
             return
         if not self._local:
-            self._report("This computer is not on the network")
+            self._report(Phrase("network.offline"))
             return
         outward = mdns.outward_addresses(self._local)
         try:
             works = await trio.to_thread.run_sync(mdns.hears_itself, outward, abandon_on_cancel=True)
-            self._report(None if works else "Multicast is blocked on this computer")
+            self._report(None if works else Phrase("network.blocked"))
         except NoMdns as error:
-            self._report(str(error))
+            self._report(error.phrase)
 
-    def _report(self, trouble: str | None) -> None:
+    def _report(self, trouble: Phrase | None) -> None:
         if trouble != self._trouble:
             self._trouble = trouble
             self._changed.ring()

@@ -10,6 +10,7 @@ from p2p_dubito.core.charter import Charter
 from p2p_dubito.core.encoding import MAX_NUMBER, canonical
 from p2p_dubito.core.rollcall import Call
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.i18n import Phrase
 from p2p_dubito.net.transport import MAX_ADDRESSES, Address
 from p2p_dubito.rules.house import MAX_PLAYERS
 from p2p_dubito.text import MAX_CHAT, MAX_NAME
@@ -26,9 +27,7 @@ AddressBook = Annotated[tuple[Addresses, ...], Meta(max_length=MAX_PLAYERS)]
 
 class BadFrame(DubitoError):
     def __init__(self) -> None:
-        super().__init__(
-            "The other side sent something that is not Dubito. Check the address, and try again."
-        )
+        super().__init__(Phrase("error.link.frame"))
 
 
 class _Frame(Struct, frozen=True, tag=str.lower, forbid_unknown_fields=True):

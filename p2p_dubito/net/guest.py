@@ -8,6 +8,7 @@ import trio
 
 from p2p_dubito.core.charter import BadCharter, Charter
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.i18n import Phrase
 from p2p_dubito.net import frames
 from p2p_dubito.net.channel import Channel, LinkClosed, Unreachable, connect
 from p2p_dubito.net.mesh import Routes
@@ -18,21 +19,20 @@ from p2p_dubito.rules.house import MIN_PLAYERS
 CALLS = 3
 
 _REFUSALS = {
-    "full": "That table is full. Try another, or host your own.",
-    "started": "That game has already started. Follow it with `dubito watch`, or, if you were playing, "
-    "go back with `dubito resume`.",
-    "not-host": "That player is only a guest. Use the address on the host's screen.",
-    "uninvited": "That table is a rematch for the same players. Try another, or host your own.",
-    "no-spectators": "That table does not allow spectators. Ask its players, or try another.",
-    "turned-away": "The host turned you away. Try another table, or host your own.",
-    "closed": "The host closed the table. Try another, or host your own.",
+    "full": Phrase("error.refused.full"),
+    "started": Phrase("error.refused.started"),
+    "not-host": Phrase("error.refused.not-host"),
+    "uninvited": Phrase("error.refused.uninvited"),
+    "no-spectators": Phrase("error.refused.no-spectators"),
+    "turned-away": Phrase("error.refused.turned-away"),
+    "closed": Phrase("error.refused.closed"),
 }
-_LOST = "The host is gone. Join again if the table comes back, or host your own."
+_LOST = Phrase("error.host-gone")
 
 
 class CodeNeeded(DubitoError):
     def __init__(self) -> None:
-        super().__init__("That table is private. Ask the host for its code, and give it with --code.")
+        super().__init__(Phrase("error.code.needed"))
 
 
 class Guest:
@@ -58,7 +58,7 @@ class Guest:
         except BaseException as error:
             await trio.aclose_forcefully(channel)
             if isinstance(error, LinkClosed | trio.TooSlowError):
-                raise DubitoError("That table hung up without an answer. Try again.") from None
+                raise DubitoError(Phrase("error.no-answer")) from None
             raise
 
     async def wait(self, on_change: Callable[[], None]) -> list[tuple[str, ...]]:

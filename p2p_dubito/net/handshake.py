@@ -8,6 +8,7 @@ from p2p_dubito.crypto.errors import EncodingError
 from p2p_dubito.crypto.hashing import digest
 from p2p_dubito.crypto.signing import check_signing_key, verify_signature
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.i18n import Phrase
 from p2p_dubito.version import OLDEST_WIRE_VERSION, WIRE_VERSION
 
 _MAGIC = b"DUBITO"
@@ -26,18 +27,15 @@ _PAKE_BYTES = 33
 
 
 class BadHandshake(DubitoError):
-    def __init__(self, message: str = "what answers there is not a Dubito table") -> None:
-        super().__init__(message)
+    def __init__(self, why: Phrase | None = None) -> None:
+        super().__init__(why or Phrase("error.call.not-dubito"))
 
 
 class WrongVersion(DubitoError):
     def __init__(self, theirs: int) -> None:
         self.theirs = theirs
-        who = "You" if theirs > WIRE_VERSION else "They"
-        super().__init__(
-            f"That table speaks version {theirs} of the protocol, and this program version "
-            f"{WIRE_VERSION}. {who} should upgrade p2p-dubito."
-        )
+        key = "error.version.newer" if theirs > WIRE_VERSION else "error.version.older"
+        super().__init__(Phrase(key, theirs=theirs, ours=WIRE_VERSION))
 
 
 class Status(IntEnum):
@@ -133,7 +131,7 @@ def bind(certificate: bytes, hello: Hello, server_nonce: bytes, server_key: byte
 
 def check_proof(key: bytes, purpose: str, binding: bytes, signature: bytes) -> None:
     if not verify_signature(key, purpose, binding, signature):
-        raise BadHandshake("it could not prove who it is; somebody may be intercepting the connection")
+        raise BadHandshake(Phrase("error.call.unproved"))
 
 
 def _signing_key(key: bytes) -> bytes:

@@ -6,6 +6,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_interface, ip_net
 from typing import NamedTuple
 
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.i18n import Phrase
 from p2p_dubito.text import tidy
 
 # Unix device names, then words in Windows adapter descriptions.
@@ -83,10 +84,8 @@ def find_interface(text: str) -> LocalAddress:
     for local in found:
         if local.ip == wanted and zone in ("", local.device, str(local.device_index)):
             return local
-    choices = ", ".join(f"{local.ip} ({tidy(local.device)})" for local in found) or "none"
-    raise DubitoError(
-        f"This computer has no address '{tidy(text, 64)}'. Give --interface one that it has: {choices}."
-    )
+    choices = [f"{local.ip} ({tidy(local.device)})" for local in found] or Phrase("none")
+    raise DubitoError(Phrase("error.interface", address=tidy(text, 64), choices=choices))
 
 
 def remoteness(host: str, ours: Sequence[LocalAddress]) -> tuple[int, ...]:

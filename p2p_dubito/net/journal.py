@@ -16,6 +16,7 @@ from p2p_dubito.core.messages import Message, NotAMessage
 from p2p_dubito.core.seat import SECRET_BYTES, signing_key
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.files import sync_folder, write_private
+from p2p_dubito.i18n import Phrase
 
 FORMAT = "dubito-journal"
 VERSION = 1
@@ -70,7 +71,7 @@ class Journal:
         try:
             self._lock.acquire(timeout=_LOCK_PATIENCE)
         except Timeout:
-            raise SeatTaken("That seat is being played in another window. Go back to it there.") from None
+            raise SeatTaken(Phrase("error.journal.in-use")) from None
         except OSError as error:
             raise _unwritable(path, error) from None
         try:
@@ -166,11 +167,11 @@ def read_header(path: Path) -> tuple[Header, Charter, int]:
         with path.open("rb") as file:
             line = file.readline(2**20)
     except OSError as error:
-        raise JournalError(f"Cannot read {path}: {error.strerror}. Check the name and the folder.") from None
+        raise JournalError(Phrase("error.journal.unreadable", path=path, why=error)) from None
     try:
         fields = msgspec.json.decode(line, type=dict[str, Any])
         if fields.get("format") == FORMAT and fields.get("version") != VERSION:
-            raise JournalError(f"{path} comes from a newer Dubito. Upgrade, and resume again.")
+            raise JournalError(Phrase("error.journal.newer", path=path))
         header = msgspec.convert(fields, Header)
         charter = Charter.parse(header.charter)
     except (msgspec.DecodeError, UnicodeError, RecursionError, BadCharter):
@@ -195,14 +196,8 @@ def _lock(path: Path) -> FileLock:
 
 
 def _damaged(path: Path, line: int) -> JournalError:
-    return JournalError(
-        f"Line {line} of {path} is damaged. Playing on from it could make you look like a cheat, "
-        "so this game cannot be resumed. Delete the file to stop seeing it."
-    )
+    return JournalError(Phrase("error.journal.damaged", line=line, path=path))
 
 
 def _unwritable(path: Path, error: OSError) -> JournalError:
-    return JournalError(
-        f"Cannot write to {path.parent}: {error.strerror}. Your seat has stopped, and has sent nothing "
-        "that is not saved. Free some space or fix the folder, then run `dubito resume`."
-    )
+    return JournalError(Phrase("error.journal.unwritable", folder=path.parent, why=error))

@@ -6,6 +6,7 @@ from contextlib import suppress
 import trio
 
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.i18n import Phrase
 from p2p_dubito.net.transport import Address
 from p2p_dubito.version import WIRE_VERSION
 
@@ -22,8 +23,8 @@ STREAM_ERRORS = (trio.BrokenResourceError, trio.ClosedResourceError, OSError)
 class LinkClosed(DubitoError):
     """The connection is of no further use, for whatever reason."""
 
-    def __init__(self, message: str = "The connection was lost.") -> None:
-        super().__init__(message)
+    def __init__(self, why: Phrase | None = None) -> None:
+        super().__init__(why or Phrase("error.link.lost"))
 
 
 def encode_frame(frame: bytes) -> bytes:
@@ -46,7 +47,7 @@ def take_frame(buffer: bytearray, limit: int = MAX_FRAME) -> bytes | None:
 
 def _check_size(size: int, limit: int) -> None:
     if size > limit:
-        raise LinkClosed(f"The connection was closed over a message of {size} bytes; the limit is {limit}.")
+        raise LinkClosed(Phrase("error.link.size", size=size, limit=limit))
 
 
 class Channel(trio.abc.AsyncResource):
@@ -106,18 +107,18 @@ class Channel(trio.abc.AsyncResource):
             with trio.fail_at(self._frame_deadline):
                 data = await self._stream.receive_some(_READ_SIZE)
         except trio.TooSlowError:
-            raise LinkClosed("The connection was closed because a message took too long to arrive.") from None
+            raise LinkClosed(Phrase("error.link.slow")) from None
         except STREAM_ERRORS as error:
             raise LinkClosed from error
         finally:
             self._reading = False
         if not data:
-            raise LinkClosed("The other side closed the connection.")
+            raise LinkClosed(Phrase("error.link.hung-up"))
         self._received += data
 
     def _check_open(self) -> None:
         if self._closed:
-            raise LinkClosed("The connection is closed.")
+            raise LinkClosed(Phrase("error.link.closed"))
 
     async def aclose(self) -> None:
         self._closed = True

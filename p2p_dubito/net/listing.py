@@ -5,6 +5,7 @@ import re
 import msgspec
 
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.i18n import Phrase
 from p2p_dubito.net.transport import Address
 from p2p_dubito.text import tidy
 
@@ -33,7 +34,7 @@ class Nearby(msgspec.Struct, frozen=True):
 
 class BadListing(DubitoError):
     def __init__(self) -> None:
-        super().__init__("its description of the table makes no sense")
+        super().__init__(Phrase("error.call.listing"))
 
 
 def encode_listing(info: TableInfo) -> bytes:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from p2p_dubito.core.charter import BadCharter, Charter, Player
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.i18n import Phrase
 from p2p_dubito.net import frames
 from p2p_dubito.net.channel import Channel
 from p2p_dubito.net.mesh import MAX_SPECTATORS
@@ -56,14 +57,14 @@ class Lobby:
 
     def turn_away(self, seat: int) -> None:
         if not 0 < seat < len(self.draft.players):
-            raise DubitoError("There is no such guest to turn away. Choose somebody else in the lobby.")
+            raise DubitoError(Phrase("error.no-such-guest"))
         key = self.draft.players[seat].key
         _send_off(self._guests[key][0], frames.Refuse("turned-away"))
         self._unseat(key)
 
     def start(self) -> None:
         if len(self.draft.players) < MIN_PLAYERS:
-            raise DubitoError(f"A game needs {MIN_PLAYERS} players. Wait for a friend, or add a bot.")
+            raise DubitoError(Phrase("error.too-few", least=MIN_PLAYERS))
         guests = (self._guests[player.key][1] for player in self.draft.players[1:])
         book = (frames.write_addresses(self._own_addresses()), *guests)
         self.start_frame = frames.Start(frames.plain(self.draft), book)

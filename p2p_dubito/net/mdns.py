@@ -22,6 +22,7 @@ from zeroconf import (  # type: ignore[attr-defined]
 )
 
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.i18n import Phrase
 from p2p_dubito.net.interfaces import LocalAddress
 from p2p_dubito.net.transport import MAX_ADDRESSES, Address
 
@@ -53,7 +54,7 @@ class NoMdns(DubitoError):
     def __init__(self, error: Exception) -> None:
         # Windows reports a port that is held exclusively as forbidden.
         taken = isinstance(error, OSError) and error.errno in (errno.EADDRINUSE, errno.EACCES)
-        super().__init__("Another program holds UDP port 5353" if taken else f"mDNS cannot start ({error})")
+        super().__init__(Phrase("network.port-held") if taken else Phrase("network.no-mdns", why=error))
 
 
 class Mdns:

@@ -14,6 +14,7 @@ from cryptography.hazmat.primitives.serialization import BestAvailableEncryption
 
 from p2p_dubito.crypto.signing import SigningKey
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.i18n import Phrase
 from p2p_dubito.net.handshake import GREETING, BadHandshake, WrongVersion, greeting, parse_greeting
 from p2p_dubito.version import OLDEST_WIRE_VERSION, WIRE_VERSION
 
@@ -98,7 +99,5 @@ def _server_context(key: Ed25519PrivateKey, certificate: x509.Certificate) -> ss
             path.write_bytes(locked + certificate.public_bytes(Encoding.PEM))
             context.load_cert_chain(path, password=password)
     except OSError as error:
-        raise DubitoError(
-            f"Cannot write to the temporary folder ({error.strerror}). Free some space, or set TMPDIR."
-        ) from error
+        raise DubitoError(Phrase("error.temporary-folder", why=error)) from error
     return context

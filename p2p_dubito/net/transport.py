@@ -12,6 +12,7 @@ from typing import NamedTuple, Protocol
 import trio
 
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.i18n import Phrase
 from p2p_dubito.net.interfaces import LocalAddress, find_interface, needs_zone, usable_addresses
 from p2p_dubito.net.race import STAGGER, first_to_open
 from p2p_dubito.text import tidy
@@ -45,10 +46,7 @@ class Address(NamedTuple):
                 return cls(f"{IPv6Address(match['ipv6'])}{match['zone'] or ''}", port)
             except ValueError:
                 pass
-        raise DubitoError(
-            f"'{tidy(text, 80)}' is not an address. Write HOST:PORT as the host's screen shows it, "
-            "such as 192.168.1.20:4000 or [fd00::20]:4000."
-        )
+        raise DubitoError(Phrase("error.address", text=tidy(text, 80)))
 
     def __str__(self) -> str:
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
@@ -94,17 +92,13 @@ class TcpNetwork:
 
     async def listen(self, port: int = 0) -> Listener:
         if not 0 <= port < 2**16:
-            raise DubitoError(f"There is no port {port}. Choose one from 1024 to 65535.")
+            raise DubitoError(Phrase("error.port.range", port=port))
         try:
             return _TcpListener(await self._bind(port), self.only)
         except OSError as error:
             if error.errno == errno.EADDRINUSE:
-                raise DubitoError(
-                    f"Port {port} is taken by another program. Choose another with --port, or leave it out."
-                ) from error
-            raise DubitoError(
-                f"Cannot listen on port {port}: {error.strerror}. Try without --port and --interface."
-            ) from error
+                raise DubitoError(Phrase("error.port.taken", port=port)) from error
+            raise DubitoError(Phrase("error.port.failed", port=port, why=error)) from error
 
     async def _bind(self, port: int) -> trio.socket.SocketType:
         if self.only:
@@ -218,7 +212,7 @@ class MemoryNetwork:
         await trio.lowlevel.checkpoint()
         port = port or next(free for free in self._ports if free not in self._listeners)
         if port in self._listeners:
-            raise DubitoError(f"Port {port} is taken. Choose another.")
+            raise DubitoError(Phrase("error.port.own", port=port))
         return _MemoryListener(port, self._listeners)
 
     async def dial(self, address: Address) -> trio.abc.Stream:

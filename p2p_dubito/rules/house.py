@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.i18n import Phrase
 from p2p_dubito.rules.cards import JOKER, PACKS, Pack, rank_of
 
 MIN_PLAYERS = 3
@@ -24,9 +25,11 @@ OPTIONS: dict[str, tuple[str | int, ...]] = {
 }
 
 
-def check_seats(seats: int, advice: str) -> None:
+def check_seats(seats: int, advice: Phrase) -> None:
     if not MIN_PLAYERS <= seats <= MAX_PLAYERS:
-        raise DubitoError(f"A game has {MIN_PLAYERS} to {MAX_PLAYERS} seats, not {seats}. {advice}")
+        raise DubitoError(
+            Phrase("error.seats", least=MIN_PLAYERS, most=MAX_PLAYERS, seats=seats, advice=advice)
+        )
 
 
 class ImpossibleRules(DubitoError, ValueError):
@@ -49,24 +52,18 @@ class Rules(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             value = getattr(self, option)
             if value not in values or type(value) is not type(values[0]):
                 raise ImpossibleRules(
-                    f"{value!r} is not a value of {option}. Choose from: {', '.join(map(str, values))}."
+                    Phrase("error.rules.value", value=repr(value), option=option, values=values)
                 )
         if self.next_claim == "same" and self.after_doubt == "continue":
-            raise ImpossibleRules(
-                "With the same rank until a doubt and a sequence that goes on after it, the rank could "
-                "never change. Let the next player choose any rank after a doubt (--after-doubt any)."
-            )
+            raise ImpossibleRules(Phrase("error.rules.stuck"))
         if self.deck == "italian" and self.jokers == "wild":
-            raise ImpossibleRules(
-                "The Italian deck has no jokers. Play without them (--jokers none), "
-                "or use French cards (--deck french)."
-            )
+            raise ImpossibleRules(Phrase("error.rules.jokers"))
 
     @staticmethod
     def preset(name: str) -> "Rules":
         """The rules called `classic`, `italian` or `fun`."""
         if name not in PRESETS:
-            raise ImpossibleRules(f"There is no preset {name!r}. Choose from: {', '.join(PRESETS)}.")
+            raise ImpossibleRules(Phrase("error.rules.preset", name=repr(name), presets=list(PRESETS)))
         return PRESETS[name]
 
     @property

@@ -65,7 +65,7 @@ async def _serve(args):
             discovery.browse()
         while True:
             state = {
-                "problem": discovery.problem,
+                "problem": discovery.problem and str(discovery.problem),
                 "ports": [table.listener.port for table in tables],
                 "tables": [(found.info.table, str(found.addresses[0])) for found in discovery.tables()],
                 "silent": len(discovery.outcomes()) - len(discovery.tables()),

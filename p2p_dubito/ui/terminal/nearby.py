@@ -5,6 +5,7 @@ from collections.abc import Callable
 from msgspec.structs import asdict
 
 from p2p_dubito.app.door import Door
+from p2p_dubito.i18n import Phrase
 from p2p_dubito.net.listing import Nearby
 from p2p_dubito.rules.house import PRESETS
 from p2p_dubito.text import printable
@@ -21,7 +22,7 @@ class TableList:
         self._wanted = wanted
         self._numbers: dict[bytes, int] = {}
         self._told: dict[int, str] = {}
-        self._problem: str | None = None
+        self._problem: Phrase | None = None
 
     def tables(self) -> dict[int, Nearby]:
         return {
@@ -41,7 +42,7 @@ class TableList:
 
     def tell_problem(self) -> None:
         if (problem := self._door.network_problem) and problem != self._problem:
-            self._screen.say(paint(printable(problem), "yellow"))
+            self._screen.say(paint(self._screen.words.say(problem), "yellow"))
         self._problem = problem
 
     def tell_news(self, *, everything: bool = False) -> None:

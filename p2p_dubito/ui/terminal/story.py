@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from p2p_dubito.app.view import TableView
 from p2p_dubito.net.transport import Address
 from p2p_dubito.rules import events as ev
-from p2p_dubito.text import printable
 from p2p_dubito.ui.terminal import summary
 from p2p_dubito.ui.terminal.layout import paint
 from p2p_dubito.ui.terminal.panel import delays
@@ -123,7 +122,7 @@ class Story:
             yield paint(words("welcome"), "dim")
         for trouble in (view.network_problem, view.notice):
             if trouble and not (old and trouble in (old.network_problem, old.notice)):
-                yield paint(printable(trouble), "yellow")
+                yield paint(self._screen.words.say(trouble), "yellow")
 
     def _lobby(self, old: TableView | None, view: TableView) -> Iterator[str]:
         screen = self._screen

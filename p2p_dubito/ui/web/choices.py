@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 from p2p_dubito.bots.levels import LEVELS
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.errors import DubitoError
-from p2p_dubito.i18n import Language, language_codes
+from p2p_dubito.i18n import Language, Phrase, language_codes
 from p2p_dubito.rules.house import MAX_PLAYERS, MIN_PLAYERS, OPTIONS, PRESETS, ImpossibleRules, Rules
 from p2p_dubito.text import MAX_CHAT, MAX_NAME, tidy
 
@@ -59,7 +59,7 @@ def changed_settings(settings: Settings, option: str, value: str | int) -> Setti
     try:
         return msgspec.convert(msgspec.to_builtins(settings) | change, Settings)
     except msgspec.ValidationError as error:
-        raise DubitoError(f"'{tidy(option)}' cannot be set to that. Choose from the menu.") from error
+        raise DubitoError(Phrase("error.setting", option=tidy(option))) from error
 
 
 def _nearest_rules(rules: Rules, option: str, value: str | int) -> Rules:
