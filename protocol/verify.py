@@ -5,10 +5,11 @@ Written from SPEC.md alone: it shares no code with the game. Numbers such as (3.
 specification, and the short names are its symbols. Every equation is checked by itself, none folded.
 Nothing here is secret, so nothing runs in constant time.
 
-Exit codes: 0 valid, 1 cheating, 2 wrong call, 3 unfinished, 4 damaged.
+Exit codes: 0 valid, 1 cheating, 2 wrong call, 3 unfinished, 4 damaged, 70 a failure of this program.
 """
 
 import argparse
+import codecs
 import gzip
 import hashlib
 import io
@@ -19,9 +20,10 @@ import sys
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
-from itertools import count, pairwise
+from itertools import chain, count, pairwise
 from typing import Any, NamedTuple
 
 
@@ -1169,31 +1171,32 @@ class Signed:
 
 MAX_BYTES = 134_217_728
 MAX_RECORD = 1_048_576
-SPACE = re.compile(r"[ \t\r\n]*")
+MAX_MESSAGES = 100_000  # this program's own limit, nearly twice the longest real game
+NOT_SPACE = re.compile(r"[^ \t\r\n]")
 
 
-def unpack(data: bytes) -> bytes:
+def unpack(data: bytes) -> Iterator[bytes]:
+    """The bytes a piece at a time, since text can take four times their memory."""
+    intact(len(data) <= MAX_BYTES, "too-large")
+    file = gzip.GzipFile(fileobj=io.BytesIO(data)) if data.startswith(b"\x1f\x8b") else io.BytesIO(data)
     try:
-        output = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
+        while piece := file.read(MAX_RECORD):
+            intact(file.tell() <= MAX_BYTES, "too-large")
+            yield piece
     except (OSError, EOFError, zlib.error):
         raise Damaged("bad-gzip") from None
-    intact(len(output) <= MAX_BYTES, "too-large")
-    return output
 
 
-def decode(data: bytes) -> str:
-    intact(len(data) <= MAX_BYTES, "too-large")
-    if data.startswith(b"\x1f\x8b"):
-        data = unpack(data)
-    encoding = "utf-8"
-    if data.startswith((b"\xfe\xff", b"\x00")):
-        encoding = "utf-16-be"
-    elif data.startswith(b"\xff\xfe") or data[1:2] == b"\x00":
-        encoding = "utf-16-le"
+def decode(data: bytes) -> Iterator[str]:
+    line, decoder = 1, codecs.getincrementaldecoder(json.detect_encoding(next(unpack(data), b"")))()
     try:
-        return data.decode(encoding).removeprefix("\ufeff")
+        for piece in unpack(data):
+            yield (text := decoder.decode(piece))
+            line += text.count("\n")
+        yield decoder.decode(b"", final=True)
     except UnicodeDecodeError as error:
-        raise Damaged("bad-text", 1 + data[: error.start].decode(encoding).count("\n")) from None
+        line += error.object[: error.start].decode(error.encoding).count("\n")
+        raise Damaged("bad-text", line) from None
 
 
 def parse_number(text: str) -> int:
@@ -1216,20 +1219,27 @@ PARSER = json.JSONDecoder(
 )
 
 
-def records(text: str) -> Iterator[tuple[int, Any]]:
+def records(data: bytes) -> Iterator[tuple[int, Any]]:
     """Each record with its line, parsed only when it is asked for."""
-    line, start, end = 1, 0, 0
-    while (space := SPACE.match(text, end)) and space.end() < len(text):
-        line, start = line + text.count("\n", start, space.end()), space.end()
-        code = "bad-record" if end else "not-a-transcript"
+    for _ in chain(unpack(data), decode(data)):
+        pass  # damage to the file as a whole is found before any record
+    pieces, code, text, at, line = decode(data), "not-a-transcript", "", 0, 1
+    while True:
+        start = found.start() if (found := NOT_SPACE.search(text, at)) else len(text)
+        line, at = line + text.count("\n", at, start), start
+        if len(text) - at <= MAX_RECORD and (piece := next(pieces, None)) is not None:
+            text, at = text[at:] + piece, 0
+            continue
+        if not found:
+            return
         try:
-            record, length = PARSER.raw_decode(text[start : start + MAX_RECORD + 1])
+            record, end = PARSER.raw_decode(text, at)
         except (ValueError, RecursionError):
             raise Damaged(code, line) from None
-        if length > MAX_RECORD:
+        if end - at > MAX_RECORD:
             raise Damaged(code, line)
-        end = start + length
         yield line, record
+        code, line, at = "bad-record", line + text.count("\n", at, end), end
 
 
 # 9.2 The header
@@ -1269,6 +1279,7 @@ class Replay:
         self.group: list[Message] = []
         self.signed = Signed()
         self.authenticated: list[tuple[int, Message]] = []
+        self.by_content: dict[bytes, Message] = {}  # a leaving can be repeated, and is kept once
 
     def enter(self, state: State) -> None:
         self.current = self.known[state.hash] = state
@@ -1276,6 +1287,9 @@ class Replay:
 
     def message(self, line: int, record: Any) -> None:
         m = authenticate(self.game, record)
+        m = self.by_content.setdefault(m.content, m)
+        if len(self.by_content) > MAX_MESSAGES:
+            raise WrongCall(f"more than {MAX_MESSAGES:,} signed messages, which no real game has")
         self.authenticated.append((line, m))
         convict(self.signed.add(m), m)
         if m.ordinary:
@@ -1359,7 +1373,7 @@ class Copy(NamedTuple):
 def verify(data: bytes, expect: str | None = None) -> Copy:
     line, replay = 1, None
     try:
-        rest = records(decode(data))
+        rest = records(data)
         line, header = next(rest, (1, None))
         replay = Replay(read_header(header, expect))
         for line, record in rest:
@@ -1456,4 +1470,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    try:
+        status = main()
+    except Exception as failure:  # Python would exit with 1, which here means cheating
+        status = 70
+        with suppress(Exception):
+            print(f"verify.py failed, so there is no verdict: {failure!r}", file=sys.stderr)
+    sys.exit(status)

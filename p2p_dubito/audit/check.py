@@ -43,13 +43,19 @@ def read_expectation(typed: str) -> str:
 
 
 def report_on(reading: Reading) -> AuditReport:
+    report = verdict_on(reading)
+    return _with_cards(report, reading.chain) if reading.chain and report.verdict != "damaged" else report
+
+
+def verdict_on(reading: Reading) -> AuditReport:
+    """A report without the hands and the replay, which take the most work."""
     chain, finding = reading
     if isinstance(finding, Damage):
         report = _table(chain) if chain else AuditReport(verdict="damaged")
         reason = f"{str(finding)[0].upper()}{str(finding)[1:]}."
         return replace(report, verdict="damaged", code=finding.code, reason=reason, line=finding.line)
     assert chain is not None
-    report = _with_cards(_with_result(_table(chain), chain.state), chain)
+    report = _with_result(_table(chain), chain.state)
     if isinstance(finding, Cheat):
         code, culprit = finding.evidence.code, chain.charter.names[finding.evidence.culprit]
         reason = f"{culprit} {REASONS[code]}."

@@ -1,14 +1,16 @@
 """Several players' copies of one game, held against each other."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from p2p_dubito.audit.check import is_complete
 from p2p_dubito.audit.damage import Damage
+from p2p_dubito.audit.lines import Pool, Signed
 from p2p_dubito.audit.reading import Cheat, Reading
-from p2p_dubito.core.evidence import Record
 from p2p_dubito.core.messages import Position
 from p2p_dubito.errors import DubitoError
+
+_SMALL = 4 * 2**20  # bytes of messages, up to which a copy's states are worth their memory
 
 
 class Comparison(NamedTuple):
@@ -19,15 +21,31 @@ class Comparison(NamedTuple):
     rival: tuple[str, int] | None = None
 
 
+def read_copies(files: Iterable[str], read: Callable[[str, Pool], Reading]) -> dict[str, Reading]:
+    """Read one after another, in little more memory than the longest takes alone."""
+    pool = Pool()
+    copies: dict[str, Reading] = {}
+    for file in files:
+        for chain, _ in copies.values():
+            if chain and pool.size > _SMALL:
+                chain.forget_steps()
+        copies[file] = read(file, pool)
+    return copies
+
+
 def compare(copies: Mapping[str, Reading]) -> Comparison:
     """Cheating comes before damage, and damage before the furthest sound copy."""
     _require_one_game(copies)
-    return (
+    deciding = (
         _first_with(Cheat, copies)
         or _fork(copies)
         or _first_with(Damage, copies)
         or Comparison(*max(copies.items(), key=lambda copy: _how_far(copy[1])))
     )
+    for chain, _ in copies.values():
+        if chain and chain is not deciding.reading.chain:
+            chain.forget_steps()
+    return deciding
 
 
 def _require_one_game(copies: Mapping[str, Reading]) -> None:
@@ -44,17 +62,17 @@ def _first_with(kind: type[Cheat | Damage], copies: Mapping[str, Reading]) -> Co
 
 
 def _fork(copies: Mapping[str, Reading]) -> Comparison | None:
-    record = Record()
-    seen: dict[bytes, tuple[str, int]] = {}
+    signed = Signed()
+    seen: dict[bytes, str] = {}  # the first file that holds each message
     for file, (chain, _) in copies.items():
-        for number, message in chain.authentic if chain else ():
-            if message.id in seen:
+        for line in chain.authentic if chain else ():
+            if line.packed in seen:
                 continue
-            if evidence := record.conflict(message):
-                rival = next(seen[other.id] for other in evidence.messages if other.id != message.id)
-                return Comparison(file, Reading(chain, Cheat(evidence, number)), rival)
-            record.add(message)
-            seen[message.id] = file, number
+            if found := signed.add(line, line.message):
+                evidence, rival = found
+                cheat = Cheat(evidence, line.number)
+                return Comparison(file, Reading(chain, cheat), (seen[rival.packed], rival.number))
+            seen[line.packed] = file
     return None
 
 

@@ -1,15 +1,16 @@
-"""One file, read in order through the referee until it ends or something is found."""
+"""One file, read in order through the referee until it ends or something is found (SPEC 9.2 and 9.3)."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from p2p_dubito.audit.damage import Damage
+from p2p_dubito.audit.lines import Line, Pool, Signed
 from p2p_dubito.audit.records import read_evidence, read_header, read_message
-from p2p_dubito.audit.source import Source, read_text, records
+from p2p_dubito.audit.source import Source, count_lines, opened, records, text_of
 from p2p_dubito.core import referee
 from p2p_dubito.core.charter import Charter
-from p2p_dubito.core.evidence import Evidence, Record, conflict, is_ordinary
+from p2p_dubito.core.evidence import Evidence, conflict, is_ordinary
 from p2p_dubito.core.messages import Message
 from p2p_dubito.core.refusals import Refusal
 from p2p_dubito.core.state import Effect, State
@@ -18,11 +19,6 @@ from p2p_dubito.core.votes import Ballot, tally
 
 Progress = Callable[[int, int], None]
 """Told the line that has been reached, and how many there are."""
-
-
-class Line(NamedTuple):
-    number: int
-    message: Message
 
 
 class Step(NamedTuple):
@@ -34,10 +30,19 @@ class Step(NamedTuple):
 
 
 class Cheat(Exception):
+    """Evidence against a seat, and the line that completes it."""
+
     def __init__(self, evidence: Evidence, line: int) -> None:
         super().__init__(evidence.code)
         self.evidence = evidence
         self.line = line
+
+
+class _Heard(NamedTuple):
+    """A line of the open step or of the open removal group, still parsed."""
+
+    line: Line
+    message: Message
 
 
 class Chain:
@@ -46,24 +51,36 @@ class Chain:
     def __init__(self, charter: Charter) -> None:
         self.charter = charter
         self.state = State.first(charter)
-        self.steps: list[Step] = []
         self.authentic: list[Line] = []  # also a line that the reading stopped at
         self.checked: Counter[str] = Counter()  # the messages that passed, by kind
+        self._steps: list[Step] | None = []
         self._states = {self.state.hash: self.state}
-        self._record = Record()
-        self._spoken: list[tuple[Line, Effect]] = []
-        self._removal: list[Line] = []
+        self._signed = Signed()
+        self._spoken: list[tuple[_Heard, Effect]] = []
+        self._removal: list[_Heard] = []
 
-    def add(self, line: Line) -> None:
+    @property
+    def steps(self) -> list[Step]:
+        if self._steps is None:
+            again = Chain(self.charter)
+            for line in self.authentic[: self.checked.total()]:
+                again.add(line, line.message)
+            self._steps = again.steps
+        return self._steps
+
+    def forget_steps(self) -> None:
+        """Free most of the memory of a chain that is read to its end. `steps` works them out again."""
+        self._steps, self._states, self._signed = None, {}, Signed()
+
+    def add(self, line: Line, message: Message) -> None:
         self.authentic.append(line)
-        if evidence := self._record.conflict(line.message):
-            raise Cheat(evidence, line.number)
-        self._record.add(line.message)
-        if is_ordinary(line.message):
-            self._add_to_step(line)
+        if found := self._signed.add(line, message):
+            raise Cheat(found[0], line.number)
+        if is_ordinary(message):
+            self._add_to_step(line, message)
         else:
-            self._add_to_removal(line)
-        self.checked[line.message.kind] += 1
+            self._add_to_removal(line, message)
+        self.checked[message.kind] += 1
 
     def prove(self, alleged: Evidence, number: int) -> None:
         """Raises Damage unless the messages prove exactly what is alleged."""
@@ -73,42 +90,42 @@ class Chain:
             proven = conflict(first, others[0])
         elif parent := self._states.get(first.parent):
             try:
-                _judge(parent, Line(number, first))
+                _judge(parent, first, number)
             except Cheat as cheat:
                 proven = cheat.evidence
         if proven is None or proven.code != alleged.code:
             raise Damage("bad-evidence", number)
 
-    def _add_to_step(self, line: Line) -> None:
+    def _add_to_step(self, line: Line, message: Message) -> None:
         if self._removal:
             raise Damage("bad-removal", line.number)
-        if line.message.parent != self.state.hash:
+        if message.parent != self.state.hash:
             raise Damage("broken-chain", line.number)
-        effect = _judge(self.state, line)
-        if self._spoken and line.message.seat <= self._spoken[-1][0].message.seat:
+        effect = _judge(self.state, message, line.number)
+        if self._spoken and message.seat <= self._spoken[-1][0].message.seat:
             raise Damage("out-of-order", line.number)
-        self._spoken.append((line, effect))
+        self._spoken.append((_Heard(line, message), effect))
         if len(self._spoken) == len(self.state.speakers):
             after = close_step(self.state, [(each.message, effect) for each, effect in self._spoken])
             self._advance([each for each, _ in self._spoken], after)
 
-    def _add_to_removal(self, line: Line) -> None:
-        if parent := self._states.get(line.message.parent):
-            _judge(parent, line)
+    def _add_to_removal(self, line: Line, message: Message) -> None:
+        if parent := self._states.get(message.parent):
+            _judge(parent, message, line.number)
         if self.state.phase == "end":
             raise Damage("after-end", line.number)
         misplaced = Damage("bad-removal", line.number)
-        if self._spoken or (self._removal and _place(line.message) <= _place(self._removal[-1].message)):
+        if self._spoken or (self._removal and _place(message) <= _place(self._removal[-1].message)):
             raise misplaced
-        self._removal.append(line)
-        if line.message.kind == "leave":
+        self._removal.append(_Heard(line, message))
+        if message.kind == "leave":
             return
         group = [each.message for each in self._removal]
         ballots = {each.seat: ballot for each in group if (ballot := Ballot.read(each))}
         motions = {(ballot.message.epoch, ballot.terms) for ballot in ballots.values()}
-        if line.message.seat not in ballots or len(motions) > 1:
+        if message.seat not in ballots or len(motions) > 1:
             raise misplaced
-        terms = ballots[line.message.seat].terms
+        terms = ballots[message.seat].terms
         due = [("leave", seat) for seat in terms.leavers] + [("vote", seat) for seat in terms.survivors]
         if [_place(each) for each in group] != due[: len(group)]:
             raise misplaced
@@ -118,38 +135,41 @@ class Chain:
                 raise misplaced
             self._advance(self._removal, open_epoch(self.state, carried))
 
-    def _advance(self, lines: list[Line], after: State) -> None:
-        self.steps.append(Step(self.state, tuple(lines), after))
+    def _advance(self, heard: list[_Heard], after: State) -> None:
+        self.steps.append(Step(self.state, tuple(each.line for each in heard), after))
         self.state = self._states[after.hash] = after
         self._spoken, self._removal = [], []
 
 
 class Reading(NamedTuple):
-    """Without a sound header there is no chain, and the finding says why."""
+    """What one file gave. Without a sound header there is no chain, and the finding says why."""
 
     chain: Chain | None
     finding: Cheat | Damage | None
 
 
-def read(source: Source, expect: str | None = None, progress: Progress | None = None) -> Reading:
-    """`expect` is a fingerprint or a game id, written as the header writes it."""
-    chain = None
+def read(
+    source: Source, expect: str | None = None, progress: Progress | None = None, pool: Pool | None = None
+) -> Reading:
+    """`expect` is a fingerprint or a game id, written as the header writes it. Copies share a `pool`."""
+    chain, pool = None, pool or Pool()
     try:
-        text = read_text(source)
-        values, lines = records(text), text.count("\n") + 1
-        chain = Chain(_expected_header(values, expect))
-        for number, value in values:
-            if isinstance(value, dict) and "evidence" in value:
-                evidence = read_evidence(chain.charter, number, value)
-                chain.prove(evidence, number)
-                for later, _ in values:
-                    raise Damage("after-end", later)
-                raise Cheat(evidence, number)
-            chain.add(Line(number, read_message(chain.charter, number, value)))
-            if progress:
-                progress(number, lines)
+        with opened(source) as file:
+            lines, values = count_lines(file), records(text_of(file))
+            chain = Chain(_expected_header(values, expect))
+            for number, value in values:
+                if isinstance(value, dict) and "evidence" in value:
+                    evidence = read_evidence(chain.charter, number, value)
+                    chain.prove(evidence, number)
+                    for later, _ in values:
+                        raise Damage("after-end", later)
+                    raise Cheat(evidence, number)
+                message = read_message(chain.charter, number, value)
+                chain.add(pool.line(number, message), message)
+                if progress:
+                    progress(number, lines)
     except (Cheat, Damage) as finding:
-        # Its traceback would keep the whole text in memory.
+        # Its traceback would keep the last piece of text in memory.
         finding.__context__ = None
         return Reading(chain, finding.with_traceback(None))
     return Reading(chain, None)
@@ -165,11 +185,11 @@ def _expected_header(values: Iterator[tuple[int, object]], expect: str | None) -
     raise Damage("not-a-transcript", 1, "it is empty")
 
 
-def _judge(parent: State, line: Line) -> Effect:
+def _judge(parent: State, message: Message, number: int) -> Effect:
     try:
-        return referee.check(parent, line.message)
+        return referee.check(parent, message)
     except Refusal as refusal:
-        raise Cheat(Evidence(refusal.code, (line.message,)), line.number) from None
+        raise Cheat(Evidence(refusal.code, (message,)), number) from None
 
 
 def _place(message: Message) -> tuple[str, int]:

@@ -1,14 +1,20 @@
-"""From a file, in any of the forms that people pass it on in, to its JSON values."""
+"""From a file to its JSON values (SPEC 9.1), a piece at a time, so that its size does not cost memory.
+
+The specification asks only for JSON Lines in UTF-8. People also pass transcripts on gzipped, in UTF-16 or
+pretty-printed, so those are read too.
+"""
 
 import codecs
 import gzip
-import io
 import json
 import os
 import re
 import zlib
 from collections.abc import Iterator
-from typing import BinaryIO, NoReturn
+from contextlib import contextmanager, nullcontext
+from io import BytesIO
+from tempfile import SpooledTemporaryFile
+from typing import IO, NoReturn
 
 from p2p_dubito.audit.damage import Damage
 from p2p_dubito.core.encoding import is_number
@@ -18,76 +24,100 @@ from p2p_dubito.text import printable
 MAX_BYTES = 128 * 2**20  # 2,000 doubted plays by 13 players with two decks stay below it
 MAX_RECORD = 2**20  # characters; parsing takes many times the memory of the text
 
-Source = bytes | str | os.PathLike[str] | BinaryIO
+Source = bytes | str | os.PathLike[str] | IO[bytes]
 
-_SPACE = re.compile("[ \t\r\n]*")
+_NOT_SPACE = re.compile("[^ \t\r\n]")
 _GZIP = b"\x1f\x8b"
 _CHUNK = 2**20
 
 
-def read_text(source: Source) -> str:
-    data = _read_bytes(source)
-    if data.startswith(_GZIP):
+@contextmanager
+def opened(source: Source) -> Iterator[IO[bytes]]:
+    """The source as a file that can be read more than once. Raises DubitoError if it cannot be read."""
+    is_path = isinstance(source, str | os.PathLike)
+    given = BytesIO(source) if isinstance(source, bytes) else source
+    with SpooledTemporaryFile(16 * _CHUNK) as copy:
         try:
-            data = _at_most_the_limit(gzip.GzipFile(fileobj=io.BytesIO(data)))
-        except (OSError, EOFError, zlib.error) as error:
-            raise Damage("bad-gzip", 1, str(error)) from None
-    encoding = _encoding(data)
+            with open(given, "rb") if isinstance(given, str | os.PathLike) else nullcontext(given) as file:
+                if is_path:
+                    _check_size(os.fstat(file.fileno()).st_size)
+                for chunk in _chunks(file):
+                    copy.write(chunk)
+        except (OSError, ValueError) as error:
+            name = printable(str(source))[:200] if is_path else "the input"
+            cause = getattr(error, "strerror", None) or error
+            raise DubitoError(f"Cannot read {name}: {cause}. Give the path of a transcript file.") from None
+        yield copy
+
+
+def count_lines(file: IO[bytes]) -> int:
+    """Reads the whole file, so that damage to the packing or the text is found before any record."""
+    for _ in _unpacked(file):
+        pass
+    return 1 + sum(piece.count("\n") for piece in text_of(file))
+
+
+def text_of(file: IO[bytes]) -> Iterator[str]:
+    decoder, line = None, 1
     try:
-        return data.decode(encoding).removeprefix("\ufeff")
+        for chunk in _unpacked(file):
+            decoder = decoder or codecs.getincrementaldecoder(json.detect_encoding(chunk))()
+            yield (piece := decoder.decode(chunk))
+            line += piece.count("\n")
+        if decoder:
+            yield decoder.decode(b"", final=True)
     except UnicodeDecodeError as error:
-        line = 1 + data[: error.start].decode(encoding).count("\n")
+        line += error.object[: error.start].decode(error.encoding).count("\n")
         raise Damage("bad-text", line, "if an editor saved it, save it again as UTF-8") from None
 
 
-def records(text: str) -> Iterator[tuple[int, object]]:
+def records(pieces: Iterator[str]) -> Iterator[tuple[int, object]]:
     """Each JSON value with the line on which it begins. Raises Damage on reaching one that is not JSON."""
     decoder = json.JSONDecoder(
         object_pairs_hook=_object, parse_int=_number, parse_float=_no_number, parse_constant=_no_number
     )
-    code, line, counted, end = "not-a-transcript", 1, 0, 0
-    window, offset = text[: 2 * MAX_RECORD], 0
-    while (start := _skip_space(text, end)) < len(text):
-        line, counted = line + text.count("\n", counted, start), start
-        if start - offset >= MAX_RECORD:
-            window, offset = text[start : start + 2 * MAX_RECORD], start
+    # `window` is the text in memory, and `line` the line of its character number `at`.
+    code, window, at, line = "not-a-transcript", "", 0, 1
+    while True:
+        start = found.start() if (found := _NOT_SPACE.search(window, at)) else len(window)
+        line, at = line + window.count("\n", at, start), start
+        if len(window) - at <= MAX_RECORD and (piece := next(pieces, None)) is not None:
+            window, at = window[at:] + piece, 0
+            continue
+        if not found:
+            return
         try:
-            value, end = decoder.raw_decode(window, start - offset)
+            value, end = decoder.raw_decode(window, at)
         except json.JSONDecodeError as error:
-            raise Damage(code, line, _why_not_json(text, start, offset + error.pos)) from None
+            raise Damage(code, line, _why_not_json(window, at, error.pos)) from None
         except RecursionError:
             raise Damage(code, line, "nested too deeply") from None
         except ValueError as error:
             raise Damage(code, line, str(error)) from None
-        end += offset
-        if end - start > MAX_RECORD:
+        if end - at > MAX_RECORD:
             raise Damage(code, line, "too long")
         yield line, value
-        code = "bad-record"
+        code, line, at = "bad-record", line + window.count("\n", at, end), end
 
 
-def _read_bytes(source: Source) -> bytes:
-    if isinstance(source, bytes):
-        _check_size(len(source))
-        return source
+def _unpacked(file: IO[bytes]) -> Iterator[bytes]:
+    file.seek(0)
+    packed = file.read(len(_GZIP)) == _GZIP
+    file.seek(0)
+    if not packed:
+        yield from _chunks(file)
+        return
     try:
-        if not isinstance(source, str | os.PathLike):
-            return _at_most_the_limit(source)
-        with open(source, "rb") as file:
-            _check_size(os.fstat(file.fileno()).st_size)
-            return _at_most_the_limit(file)
-    except (OSError, ValueError) as error:
-        name = printable(os.fspath(source))[:200] if isinstance(source, str | os.PathLike) else "the input"
-        cause = getattr(error, "strerror", None) or error
-        raise DubitoError(f"Cannot read {name}: {cause}. Give the path of a transcript file.") from None
+        yield from _chunks(gzip.GzipFile(fileobj=file, mode="rb"))
+    except (OSError, EOFError, zlib.error) as error:
+        raise Damage("bad-gzip", 1, str(error)) from None
 
 
-def _at_most_the_limit(stream: BinaryIO | gzip.GzipFile) -> bytes:
-    kept = io.BytesIO()
+def _chunks(stream: IO[bytes] | gzip.GzipFile) -> Iterator[bytes]:
+    size = 0
     while chunk := stream.read(_CHUNK):
-        _check_size(kept.tell() + len(chunk))
-        kept.write(chunk)
-    return kept.getvalue()
+        _check_size(size := size + len(chunk))
+        yield chunk
 
 
 def _check_size(size: int) -> None:
@@ -95,21 +125,11 @@ def _check_size(size: int) -> None:
         raise Damage("too-large", 1, f"the limit is {MAX_BYTES // 2**20} MiB, packed or unpacked")
 
 
-def _encoding(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_BE, b"\0")):
-        return "utf-16-be"
-    return "utf-16-le" if data.startswith(codecs.BOM_UTF16_LE) or data[1:2] == b"\0" else "utf-8"
-
-
-def _skip_space(text: str, start: int) -> int:
-    space = _SPACE.match(text, start)
-    assert space is not None
-    return space.end()
-
-
 def _why_not_json(text: str, start: int, fault: int) -> str:
     if text[start] != "{":
         return f"stray text, beginning {text[start : start + 20].splitlines()[0]!r}"
+    if len(text) - start > MAX_RECORD and text.find("\n", start, start + MAX_RECORD) < 0:
+        return "too long"
     torn = text.find("\n", fault) < 0 and not text.endswith("}")
     return "the file stops in mid-line" if torn else f"broken JSON near {text[fault : fault + 20]!r}"
 

@@ -15,9 +15,10 @@ from tqdm import tqdm
 
 from p2p_dubito.app.home import Home
 from p2p_dubito.audit import account
-from p2p_dubito.audit.check import read_expectation, report_on
-from p2p_dubito.audit.compare import compare
+from p2p_dubito.audit.check import read_expectation, report_on, verdict_on
+from p2p_dubito.audit.compare import compare, read_copies
 from p2p_dubito.audit.explain import HashCheck, NotInTranscript, Working, explain_deal, explain_doubt
+from p2p_dubito.audit.lines import Pool
 from p2p_dubito.audit.page import DOCTYPE, page
 from p2p_dubito.audit.reading import Chain, Reading, read
 from p2p_dubito.audit.report import EXIT_CODES, AuditReport, Verdict
@@ -42,7 +43,8 @@ _PATIENCE = 0.5  # seconds before a progress bar appears, and for a pipe to show
 def audit(args: argparse.Namespace) -> int:
     expect = None if args.expect is None else read_expectation(args.expect)
     files = dict.fromkeys(args.files or ["-" if _is_piped() else _last_game()])
-    copies = {printable(file): _read(file, expect) for file in files}
+    copies = read_copies(files, lambda file, pool: _read(file, expect, pool))
+    copies = {printable(file): copy for file, copy in copies.items()}
     if len(copies) < len(files):
         raise DubitoError("Two of these names differ only in characters that cannot be shown. Rename one.")
     file, reading, rival = compare(copies)
@@ -53,7 +55,7 @@ def audit(args: argparse.Namespace) -> int:
     each = {}
     if len(copies) > 1:
         report = replace(report, file=file)
-        each = {name: report_on(copy) for name, copy in copies.items()}
+        each = {name: verdict_on(copy) for name, copy in copies.items()}
     if args.html is not None:
         _write_page(Path(args.html), report, reading.chain, expected=expect is not None)
     if args.json:
@@ -84,7 +86,7 @@ def _last_game() -> str:
     return os.fspath(games[0].path)
 
 
-def _read(file: str, expect: str | None) -> Reading:
+def _read(file: str, expect: str | None, pool: Pool) -> Reading:
     if file == "-" and sys.stdin is None:
         raise DubitoError("Standard input is closed. Give the path of a transcript file.")
     with tqdm(desc="Checking", unit=" lines", delay=_PATIENCE, leave=False, disable=None) as bar:
@@ -93,7 +95,7 @@ def _read(file: str, expect: str | None) -> Reading:
             bar.total = lines
             bar.update(line - bar.n)
 
-        return read(sys.stdin.buffer if file == "-" else file, expect, progress)
+        return read(sys.stdin.buffer if file == "-" else file, expect, progress, pool)
 
 
 def _print_json(report: AuditReport, each: Mapping[str, AuditReport]) -> None:

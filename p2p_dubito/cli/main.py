@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from p2p_dubito.cli import arena, audit, completion, doctor, fairness, house, play, tables
+from p2p_dubito.cli.failure import guarded
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Language
 from p2p_dubito.i18n.system import system_language
@@ -15,7 +16,6 @@ from p2p_dubito.text import printable
 from p2p_dubito.version import GAME_VERSION, __version__
 
 WRONG_CALL = 2
-INTERRUPTED = 130
 PIPE_CLOSED = 141
 
 _Configure = Callable[[argparse.ArgumentParser], None]
@@ -71,6 +71,10 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    return guarded(lambda: _run(arguments))
+
+
+def _run(arguments: Sequence[str] | None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
@@ -82,8 +86,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         told = Language(system_language()).say(error.phrase) if error.phrase else str(error)
         print(*map(printable, f"dubito: {told}".splitlines()), sep="\n", file=sys.stderr)
         return WRONG_CALL
-    except KeyboardInterrupt:
-        return INTERRUPTED
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python complains once more as it exits
         return PIPE_CLOSED

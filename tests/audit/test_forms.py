@@ -8,7 +8,7 @@ import pytest
 
 from p2p_dubito import DubitoError, audit_transcript
 from p2p_dubito.audit import source
-from p2p_dubito.audit.damage import Damage
+from p2p_dubito.audit.reading import read
 from tests.support.audits import parsed
 
 
@@ -78,13 +78,14 @@ def test_a_name_mangled_by_a_wrong_encoding_is_pointed_out(game):
 
 def test_records_are_found_across_the_parsers_windows():
     record = json.dumps(["x" * (source.MAX_RECORD - 4)])
-    assert [line for line, _ in source.records("\n\n".join([record, "1", record] * 2))] == [1, 3, 5, 7, 9, 11]
+    text = source.text_of(io.BytesIO("\n\n".join([record, "1", record] * 2).encode()))
+    assert [line for line, _ in source.records(text)] == [1, 3, 5, 7, 9, 11]
 
 
 def test_a_file_past_the_limit_is_refused_unread(tmp_path, monkeypatch):
     with open(tmp_path / "huge", "wb") as file:
         file.truncate(source.MAX_BYTES + 1)
-    monkeypatch.delattr(source, "_at_most_the_limit")
+    monkeypatch.delattr(source, "_chunks")
     assert audit_transcript(tmp_path / "huge").code == "too-large"
 
 
@@ -95,8 +96,7 @@ def test_a_gzip_bomb_and_an_endless_stream_stop_at_the_limit(monkeypatch):
 
     monkeypatch.setattr(source, "MAX_BYTES", 3 * 2**20)
     assert audit_transcript(gzip.compress(b" " * 2**20) * 1000).code == "too-large"
-    with pytest.raises(Damage, match="larger than any transcript"):
-        source.read_text(Endless())
+    assert read(Endless()).finding.code == "too-large"
 
 
 def test_a_path_that_cannot_be_opened_is_an_error_not_a_verdict(tmp_path):
