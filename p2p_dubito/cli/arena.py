@@ -5,41 +5,29 @@ import sys
 from typing import TYPE_CHECKING
 
 from p2p_dubito.cli.house import add_rule_options, rules_from
+from p2p_dubito.cli.language import command_language
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.i18n import Language, Phrase
 
 if TYPE_CHECKING:
     from p2p_dubito.bots.arena import Summary
 
 _DEFAULT_SEATS = ("hard", "normal", "normal", "easy")
 
-_EPILOG = """\
-strategies:
-  easy, normal, hard    the bots that play at tables
-  random                any cards, and doubts on a whim
-  doubter               truthful when it can be, and always doubts
-  truthful              truthful when it can be, and doubts only the impossible
-  hypergeometric        the same, and doubts the unlikely too
-  module:Class          your own, such as mybot:MyBot from mybot.py in this folder
-
-examples:
-  dubito arena hard truthful truthful truthful --games 2000
-  dubito arena mybot:MyBot normal normal --rules italian --seed 7 --json"""
-
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.description = "Play strategies against each other, with no network, and compare their win rates."
-    parser.epilog = _EPILOG
+    words = command_language()
+    parser.description = words("cli.arena.about")
+    parser.epilog = words("cli.arena.examples")
     parser.add_argument(
         "strategies",
         nargs="*",
-        metavar="STRATEGY",
-        help=f"one for each seat, 3 to 13 in all (default: {' '.join(_DEFAULT_SEATS)})",
+        metavar=words("cli.value.strategy"),
+        help=words("cli.arena.strategies", seats=" ".join(_DEFAULT_SEATS)),
     )
-    parser.add_argument("--games", type=int, default=400, metavar="N", help="how many games (default: 400)")
-    parser.add_argument(
-        "--seed", type=int, default=0, metavar="N", help="the same seed gives the same games (default: 0)"
-    )
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument("--games", type=int, default=400, metavar="N", help=words("cli.arena.games"))
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help=words("cli.arena.seed"))
+    parser.add_argument("--json", action="store_true", help=words("cli.json"))
     add_rule_options(parser)
 
 
@@ -51,37 +39,57 @@ def run(args: argparse.Namespace) -> int:
 
     from p2p_dubito.bots.arena import play_games, summarise
 
+    words = command_language()
     rules, names = rules_from(args), args.strategies or _DEFAULT_SEATS
     if args.games < 1:
-        raise DubitoError(f"Cannot play {args.games} games. Give --games a number from 1 up.")
+        raise DubitoError(Phrase("error.arena.games", games=args.games))
     # What a strategy prints must not end up in the results.
     with redirect_stdout(sys.stderr):
         games = play_games(names, rules, args.games, args.seed)
-        with tqdm(games, total=args.games, unit="game", leave=False, disable=None) as progress:
+        with tqdm(
+            games, total=args.games, unit=words("cli.arena.unit"), leave=False, disable=None
+        ) as progress:
             summary = summarise(names, progress)
     if args.json:
         report = {"rules": rules, "seed": args.seed, **msgspec.structs.asdict(summary)}
         print(msgspec.json.encode(report).decode())
     else:
-        print(f"Rules: {rules.name}. Seats: {len(names)}. Games: {summary.games:,}. Seed: {args.seed}.\n")
-        print(_table(summary))
-        print(f"\nDraws: {summary.draws:,}. Median length: {summary.median_plays:,.0f} plays.")
+        print(
+            words(
+                "cli.arena.heading",
+                rules=words(f"preset.{rules.name}"),
+                seats=len(names),
+                games=words.number(summary.games),
+                seed=args.seed,
+            )
+        )
+        print(_table(words, summary))
+        print(
+            words(
+                "cli.arena.ending",
+                draws=words.number(summary.draws),
+                plays=words.number(summary.median_plays, ",.0f"),
+            )
+        )
     return 0
 
 
-def _table(summary: "Summary") -> str:
+def _table(words: Language, summary: "Summary") -> str:
     from p2p_dubito.bots.arena import CONFIDENCE
 
-    rows = [("Strategy", "Seats", "Wins", "Win rate", f"{CONFIDENCE:.0%} interval", "By chance")]
+    def percent(share: float) -> str:
+        return words.number(share, ".1%")
+
+    rows = [words("cli.arena.columns", confidence=f"{CONFIDENCE:.0%}").split(" | ")]
     rows += [
-        (
+        [
             one.name,
             str(one.seats),
-            f"{one.wins:,}",
-            f"{one.win_rate:.1%}",
-            f"{one.low:.1%} to {one.high:.1%}",
-            f"{one.chance:.1%}",
-        )
+            words.number(one.wins),
+            percent(one.win_rate),
+            words("cli.arena.interval", low=percent(one.low), high=percent(one.high)),
+            percent(one.chance),
+        ]
         for one in summary.standings
     ]
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))

@@ -2,12 +2,13 @@
 
 import argparse
 
+from p2p_dubito.cli.language import command_language
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.description = "Print a script that completes commands and options in your shell."
-    parser.epilog = (
-        'examples:\n  eval "$(dubito completion bash)"\n  dubito completion zsh > "${fpath[1]}/_dubito"'
-    )
+    words = command_language()
+    parser.description = words("cli.completion.about")
+    parser.epilog = words("cli.completion.examples")
     parser.add_argument("shell", choices=("bash", "zsh", "tcsh"))
 
 

@@ -2,15 +2,20 @@
 
 import argparse
 
+from p2p_dubito.cli.language import command_language
+
 _WIDTH = 80
 _INDENT = " " * 9
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.description = "Check the network, and say what to do next. Exits with 1 if it finds a problem."
-    parser.epilog = "examples:\n  dubito doctor\n  dubito doctor 192.168.1.20:4000"
-    parser.add_argument("address", nargs="?", metavar="HOST:PORT", help="also call the table there")
-    parser.add_argument("--interface", metavar="ADDRESS", help="use only this address of this computer")
+    words = command_language()
+    parser.description = words("cli.doctor.about")
+    parser.epilog = words("cli.doctor.examples")
+    parser.add_argument(
+        "address", nargs="?", metavar=words("cli.value.host"), help=words("cli.doctor.address")
+    )
+    parser.add_argument("--interface", metavar=words("cli.value.address"), help=words("cli.interface"))
 
 
 def run(args: argparse.Namespace) -> int:

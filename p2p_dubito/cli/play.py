@@ -4,6 +4,7 @@ import argparse
 import math
 
 from p2p_dubito.cli.house import add_rule_options
+from p2p_dubito.cli.language import command_language
 
 _DAY = 86_400
 # Given before the command, an option must survive the command's own default.
@@ -27,50 +28,47 @@ def configure_front_door(parser: argparse.ArgumentParser) -> None:
 
 
 def configure_practice(parser: argparse.ArgumentParser) -> None:
-    parser.description = "Play against bots. It is the full protocol, and needs no network."
-    parser.epilog = "examples:\n  dubito practice\n  dubito practice --players 3 --bot-level hard --rules fun"
-    parser.add_argument(
-        "--players", type=int, default=4, metavar="N", help="seats, yours included (default: 4)"
-    )
+    words = command_language()
+    parser.description = words("cli.practice.about")
+    parser.epilog = words("cli.practice.examples")
+    parser.add_argument("--players", type=int, default=4, metavar="N", help=words("cli.practice.players"))
     _add_seat_options(parser)
     _add_table_options(parser)
     _add_interface(parser, argparse.SUPPRESS)  # harmless here, and scripts pass it to every command
 
 
 def configure_host(parser: argparse.ArgumentParser) -> None:
-    parser.description = "Open a table that others on this network can find."
-    parser.epilog = (
-        "examples:\n  dubito host\n  dubito host --table Kitchen --players 4 --bots 1\n"
-        '  dubito host --rules italian --code "green olives"'
-    )
-    parser.add_argument("--table", metavar="NAME", help="the table's name (default: yours)")
+    words = command_language()
+    parser.description = words("cli.host.about")
+    parser.epilog = words("cli.host.examples")
+    parser.add_argument("--table", metavar=words("cli.value.name"), help=words("cli.host.table"))
     parser.add_argument(
         "--players",
         type=int,
         metavar="N",
-        help="start when N seats are taken, bots included (default: when you say so)",
+        help=words("cli.host.players"),
     )
-    parser.add_argument("--bots", type=int, default=0, metavar="N", help="seat N bots")
-    parser.add_argument("--port", type=int, default=0, metavar="P", help="listen on this TCP port")
-    parser.add_argument("--code", metavar="PHRASE", help="admit only those who know this phrase")
-    parser.add_argument("--no-spectators", action="store_true", help="let nobody watch")
+    parser.add_argument("--bots", type=int, default=0, metavar="N", help=words("cli.host.bots"))
+    parser.add_argument("--port", type=int, default=0, metavar="P", help=words("cli.host.port"))
+    parser.add_argument("--code", metavar=words("cli.value.phrase"), help=words("cli.host.code"))
+    parser.add_argument("--no-spectators", action="store_true", help=words("cli.host.no-spectators"))
     _add_interface(parser)
     _add_seat_options(parser)
     _add_table_options(parser)
 
 
 def configure_join(parser: argparse.ArgumentParser) -> None:
-    parser.description = "Sit down at a table. With no argument, wait for one: the only one, or your choice."
-    parser.epilog = (
-        "examples:\n  dubito join\n  dubito join Kitchen --name Ada\n  dubito join 192.168.1.20:4000"
-    )
+    words = command_language()
+    parser.description = words("cli.join.about")
+    parser.epilog = words("cli.join.examples")
     _add_target(parser)
     _add_seat_options(parser)
 
 
 def configure_watch(parser: argparse.ArgumentParser) -> None:
-    parser.description = "Follow a game, verifying every message and seeing no hands."
-    parser.epilog = "examples:\n  dubito watch\n  dubito watch Kitchen --transcript game.jsonl"
+    words = command_language()
+    parser.description = words("cli.watch.about")
+    parser.epilog = words("cli.watch.examples")
     _add_target(parser)
     _add_name(parser, argparse.SUPPRESS)
     _add_screen_options(parser)
@@ -78,9 +76,10 @@ def configure_watch(parser: argparse.ArgumentParser) -> None:
 
 
 def configure_resume(parser: argparse.ArgumentParser) -> None:
-    parser.description = "Go back to an unfinished game, with the same hand. By default, the latest."
-    parser.epilog = "examples:\n  dubito resume\n  dubito resume Kitchen --name Ada"
-    parser.add_argument("game", nargs="?", help="its table's name, its fingerprint, or its journal file")
+    words = command_language()
+    parser.description = words("cli.resume.about")
+    parser.epilog = words("cli.resume.examples")
+    parser.add_argument("game", nargs="?", metavar=words("cli.value.game"), help=words("cli.resume.game"))
     _add_interface(parser)
     _add_seat_options(parser)
 
@@ -92,74 +91,88 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _add_target(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("target", nargs="?", metavar="TABLE|HOST:PORT", help="a table's name or address")
-    parser.add_argument("--code", metavar="PHRASE", help="the code of a private table")
+    words = command_language()
+    parser.add_argument("target", nargs="?", metavar=words("cli.value.table"), help=words("cli.seat.target"))
+    parser.add_argument("--code", metavar=words("cli.value.phrase"), help=words("cli.seat.code"))
     _add_interface(parser)
 
 
-def _add_name(parser: argparse.ArgumentParser, meaning: str = "your name at the table") -> None:
-    parser.add_argument("--name", default=_UNSET, help=meaning)
+def _add_name(parser: argparse.ArgumentParser, meaning: str | None = None) -> None:
+    words = command_language()
+    parser.add_argument(
+        "--name", default=_UNSET, metavar=words("cli.value.name"), help=meaning or words("cli.seat.name")
+    )
 
 
-def _add_interface(
-    parser: argparse.ArgumentParser, meaning: str = "use only this address of this computer"
-) -> None:
-    parser.add_argument("--interface", default=_UNSET, metavar="ADDRESS", help=meaning)
+def _add_interface(parser: argparse.ArgumentParser, meaning: str | None = None) -> None:
+    words = command_language()
+    parser.add_argument(
+        "--interface",
+        default=_UNSET,
+        metavar=words("cli.value.address"),
+        help=meaning or words("cli.interface"),
+    )
 
 
 def _add_screen_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--ui", default=_UNSET, choices=("web", "terminal"), help="default: the browser if there is a desktop"
-    )
-    parser.add_argument(
-        "--no-open", default=_UNSET, action="store_true", help="print the page's address without opening it"
-    )
+    words = command_language()
+    parser.add_argument("--ui", default=_UNSET, choices=("web", "terminal"), help=words("cli.seat.ui"))
+    parser.add_argument("--no-open", default=_UNSET, action="store_true", help=words("cli.seat.no-open"))
 
 
 def _add_transcript(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--transcript", default=_UNSET, metavar="FILE", help="save the transcript here too")
+    words = command_language()
+    parser.add_argument("--transcript", default=_UNSET, metavar="FILE", help=words("cli.seat.transcript"))
 
 
 def _add_saving_and_pause(parser: argparse.ArgumentParser) -> None:
+    words = command_language()
     _add_transcript(parser)
     parser.add_argument(
-        "--pause", default=_UNSET, type=_seconds, metavar="SECONDS", help="bots' thinking time; 0 is flat out"
+        "--pause",
+        default=_UNSET,
+        type=_seconds,
+        metavar=words("cli.value.seconds"),
+        help=words("cli.seat.pause"),
     )
 
 
 def _add_seat_options(parser: argparse.ArgumentParser) -> None:
+    words = command_language()
     _add_name(parser)
     _add_screen_options(parser)
     _add_saving_and_pause(parser)
-    parser.add_argument("--bot", action="store_true", help="a bot plays your seat, and nothing is asked")
+    parser.add_argument("--bot", action="store_true", help=words("cli.seat.bot"))
     parser.add_argument(
         "--bot-level",
         choices=_Levels(("easy", "normal", "hard")),
         default="normal",
-        metavar="LEVEL",
-        help="easy, normal (default), hard or module:Class",
+        metavar=words("cli.value.level"),
+        help=words("cli.seat.bot-level"),
     )
     parser.add_argument(
-        "--turn-time", type=_seconds, metavar="SECONDS", help="move for an idle player after this long"
+        "--turn-time", type=_seconds, metavar=words("cli.value.seconds"), help=words("cli.seat.turn-time")
     )
 
 
 def _add_table_options(parser: argparse.ArgumentParser) -> None:
+    words = command_language()
     parser.add_argument(
-        "--doubt-time", type=_seconds, metavar="SECONDS", help="the least time to doubt a play (default: 3)"
+        "--doubt-time", type=_seconds, metavar=words("cli.value.seconds"), help=words("cli.seat.doubt-time")
     )
     parser.add_argument(
-        "--grace", type=_seconds, metavar="SECONDS", help="the wait for a silent player (default: 120)"
+        "--grace", type=_seconds, metavar=words("cli.value.seconds"), help=words("cli.seat.grace")
     )
-    parser.add_argument("--keep-hands-secret", action="store_true", help="disclose no hands after the game")
+    parser.add_argument("--keep-hands-secret", action="store_true", help=words("cli.seat.keep-hands-secret"))
     add_rule_options(parser)
 
 
 def _seconds(text: str) -> float:
+    words = command_language()
     try:
         seconds = float(text.replace(",", "."))
     except ValueError:
         seconds = math.nan
     if not 0 <= seconds <= _DAY:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a number of seconds from 0 to {_DAY}")
+        raise argparse.ArgumentTypeError(words("cli.seconds.wrong", text=repr(text), most=_DAY))
     return seconds

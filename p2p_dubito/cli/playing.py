@@ -17,10 +17,10 @@ from p2p_dubito.app.home import Home
 from p2p_dubito.app.sitting import Sitting
 from p2p_dubito.bots.levels import level_from_command_line, make_bot
 from p2p_dubito.cli.house import rules_from
+from p2p_dubito.cli.language import command_language
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.errors import DubitoError, first_error
-from p2p_dubito.i18n import Language, Phrase
-from p2p_dubito.i18n.system import system_language
+from p2p_dubito.i18n import Phrase
 from p2p_dubito.net.listing import Nearby
 from p2p_dubito.text import printable
 from p2p_dubito.ui.terminal.run import ask_code, choose_table, run_terminal
@@ -118,14 +118,15 @@ async def _visit(door: Door, args: argparse.Namespace) -> Sitting:
         if args.bot or not _is_terminal():
             raise
     return await enter(
-        target, await ask_code(target.info.table if isinstance(target, Nearby) else args.target)
+        target,
+        await ask_code(command_language(), target.info.table if isinstance(target, Nearby) else args.target),
     )
 
 
 def _tell_seeking(name: str, problem: Phrase | None) -> None:
     _say("cli.seeking", name=name)
     if problem:
-        print(Language(system_language()).say(problem), file=sys.stderr, flush=True)
+        print(command_language().say(problem), file=sys.stderr, flush=True)
 
 
 async def _show(door: Door, sitting: Sitting | None, args: argparse.Namespace) -> None:
@@ -164,4 +165,4 @@ def _milliseconds(seconds: float | None) -> int | None:
 
 def _say(key: str, **values: object) -> None:
     with suppress(OSError):  # the terminal may be gone
-        print(Language(system_language())(key, **values), flush=True)
+        print(command_language()(key, **values), flush=True)

@@ -4,17 +4,19 @@ import argparse
 import sys
 from typing import TYPE_CHECKING
 
-from p2p_dubito.i18n import Phrase
+from p2p_dubito.cli.language import command_language
+from p2p_dubito.i18n import Language, Phrase
 
 if TYPE_CHECKING:
     from p2p_dubito.net.listing import Nearby
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.description = "List the tables on this network that answer."
-    parser.epilog = "examples:\n  dubito tables\n  dubito tables --json"
-    parser.add_argument("--json", action="store_true", help="print a list of objects")
-    parser.add_argument("--interface", metavar="ADDRESS", help="use only this address of this computer")
+    words = command_language()
+    parser.description = words("cli.tables.about")
+    parser.epilog = words("cli.tables.examples")
+    parser.add_argument("--json", action="store_true", help=words("cli.json.list"))
+    parser.add_argument("--interface", metavar=words("cli.value.address"), help=words("cli.interface"))
 
 
 def run(args: argparse.Namespace) -> int:
@@ -22,14 +24,14 @@ def run(args: argparse.Namespace) -> int:
 
     import trio
 
+    words = command_language()
     tables, problem = trio.run(_look, args.interface)
     if problem:
-        print(problem, file=sys.stderr)
+        print(words.say(problem), file=sys.stderr)
     if args.json:
         print(json.dumps([_as_object(table) for table in tables], indent=2))
     else:
-        nothing = "No tables found. `dubito host` opens one; `dubito doctor` checks the network."
-        print("\n".join(map(_in_words, tables)) or nothing)
+        print("\n".join(_in_words(words, table) for table in tables) or words("cli.tables.none"))
     return 0
 
 
@@ -47,12 +49,15 @@ def _as_object(table: "Nearby") -> dict[str, object]:
     return {"table": table.info.table, "address": str(table.addresses[0])} | asdict(table.info)
 
 
-def _in_words(table: "Nearby") -> str:
+def _in_words(words: Language, table: "Nearby") -> str:
     info = table.info
-    seated = f"{len(info.players)} of {info.seats}" if info.seats else str(len(info.players))
-    state = ("playing" if info.game else f"{seated} seated") + (", private" if info.private else "")
+    seated = "cli.tables.seated.of" if info.seats else "cli.tables.seated"
+    state = words("cli.tables.playing" if info.game else seated, here=len(info.players), seats=info.seats)
+    if info.private:
+        state += f", {words('nearby.private')}"
     line = f"{info.table} ({state}): {', '.join(info.players)}"
     if info.game and not info.spectators:
         return line
     command = f"dubito {'watch' if info.game else 'join'} {table.addresses[0].for_shell()}"
-    return f"{line}\n  {command}{' --code PHRASE' if info.private else ''}"
+    code = f" --code {words('cli.value.phrase')}" if info.private else ""
+    return f"{line}\n  {command}{code}"

@@ -88,6 +88,11 @@ class Language:
     def listed(self, items: Sequence[object], joiner: str = "and") -> str:
         return self.say(listed(items, joiner))
 
+    def number(self, value: float, form: str = ",") -> str:
+        """`form` is a format specification. Its commas and points become this language's own."""
+        marks = {ord(","): self("number.thousands"), ord("."): self("number.decimals")}
+        return format(value, form).translate(marks)
+
     def export(self, section: str) -> dict[str, object]:
         """A section with its blanks unfilled, for a script to fill.
 

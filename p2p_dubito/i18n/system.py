@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Mapping
 
 from p2p_dubito.i18n.catalogue import ENGLISH, spoken_code
 
@@ -12,6 +13,12 @@ def system_language() -> str:
     setting = next(filter(None, (os.environ.get(name, "").strip() for name in variables)), None)
     names = setting.split(":") if setting else _desktop_languages()
     return next(filter(None, map(spoken_code, names)), ENGLISH)
+
+
+def terminal_language(preferences: Mapping[str, str]) -> str:
+    """DUBITO_LANG is set for one run, so it beats the saved choice, which beats the system's."""
+    saved = spoken_code(preferences.get("language", ""))
+    return saved if saved and not os.environ.get("DUBITO_LANG", "").strip() else system_language()
 
 
 def _desktop_languages() -> list[str]:

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 from p2p_dubito.app.door import Door
 from p2p_dubito.app.sitting import Sitting
-from p2p_dubito.i18n import language_codes
-from p2p_dubito.i18n.system import system_language
+from p2p_dubito.i18n import Language
+from p2p_dubito.i18n.system import terminal_language
 from p2p_dubito.net.listing import Nearby
 from p2p_dubito.ui.terminal.console import Console
 from p2p_dubito.ui.terminal.front import FrontDoor, pick_table, read_code
@@ -32,19 +32,16 @@ async def choose_table(door: Door, *, running: bool = False) -> Nearby:
         return await pick_table(screen, door, running=running)
 
 
-async def ask_code(name: str) -> str:
+async def ask_code(language: Language, name: str) -> str:
     with _open_console(listen=True) as console:
-        screen = Screen(console, system_language(), plain=True, remember=lambda key, value: None)
+        screen = Screen(console, language.code, plain=True, remember=lambda key, value: None)
         return await read_code(screen, name)
 
 
 @contextmanager
 def _open_screen(door: Door, *, listen: bool) -> Iterator[Screen]:
     liked = door.home.preferences()
-    chosen = liked.get("language", "")
-    language = (
-        chosen if chosen in language_codes() and not os.environ.get("DUBITO_LANG") else system_language()
-    )
+    language = terminal_language(liked)
     with _open_console(listen=listen) as console:
         yield Screen(console, language, plain=liked.get("terminal") == "plain", remember=door.home.remember)
 

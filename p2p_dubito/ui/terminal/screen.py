@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from itertools import groupby
 
 from p2p_dubito.errors import DubitoError
-from p2p_dubito.i18n import Language, Phrase, language_codes
+from p2p_dubito.i18n import Language, Phrase, spoken_code
 from p2p_dubito.rules.cards import JOKER, rank_of
 from p2p_dubito.rules.house import Rules
 from p2p_dubito.text import printable
@@ -89,8 +89,7 @@ class Screen:
         )
 
     def set_language(self, name: str) -> None:
-        code = name[:2].lower()
-        if code not in language_codes():
+        if (code := spoken_code(name[:2])) is None:
             raise self.error("language.which")
         self._speak(code)
         self.tell("language.set")

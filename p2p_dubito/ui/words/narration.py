@@ -45,7 +45,7 @@ def tell_duration(language: Language, seconds: float) -> str:
         return language("hours", count=round(seconds / 3600))
     if seconds >= 120:
         return language("minutes", count=round(seconds / 60))
-    return language("seconds", count=1 if seconds == 1 else f"{seconds:g}")
+    return language("seconds", count=1 if seconds == 1 else language.number(seconds, "g"))
 
 
 def tell_about(language: Language, key: str, seat: int, view: TableView, **values: object) -> str:
@@ -151,7 +151,9 @@ def tell_settings(language: Language, settings: Settings) -> list[str]:
     deck = language(f"deck.{rules.deck}", count=len(rules.cards()))
     options = [f"{option}.{getattr(rules, option)}" for option in OPTIONS if option not in ("deck", "decks")]
     lines = [
-        language("rules.custom" if rules.name == "custom" else "rules", name=rules.name),
+        language(
+            "rules.custom" if rules.name == "custom" else "rules", name=language(f"preset.{rules.name}")
+        ),
         language("decks.2", deck=deck) if rules.decks == 2 else deck,
         *(language(option) for option in options if language.knows(option)),
     ]

@@ -1,0 +1,27 @@
+"""The language of the command line, down to the words that argparse brings with it."""
+
+import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from p2p_dubito.i18n import ENGLISH, Language
+from p2p_dubito.i18n.catalogue import catalogue
+from p2p_dubito.i18n.system import terminal_language
+from p2p_dubito.storage.preferences import SETTINGS_FILE, home_folder, saved_preferences
+
+
+def command_language() -> Language:
+    return Language(terminal_language(saved_preferences(home_folder() / SETTINGS_FILE)))
+
+
+@contextmanager
+def translated_argparse(language: Language) -> Iterator[None]:
+    """argparse passes its words through `gettext` under the name `_`, but ships no translations."""
+    keys = {english: key for key, (english,) in catalogue(ENGLISH).section("argparse").items()}
+    names = vars(argparse)
+    original = names["_"]
+    names["_"] = lambda english: language(keys[english]) if english in keys else english
+    try:
+        yield
+    finally:
+        names["_"] = original
