@@ -1,20 +1,23 @@
 """The folder that holds a user's settings, journals and transcripts."""
 
-import json
-import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
-import platformdirs
 
 from p2p_dubito.core.charter import BadCharter, Charter
 from p2p_dubito.files import write_private
 from p2p_dubito.net.journal import Header, JournalError, in_use, read_header
-
-SETTINGS_VERSION = 1
+from p2p_dubito.storage.preferences import (
+    SETTINGS_FILE,
+    SETTINGS_VERSION,
+    SettingsFile,
+    home_folder,
+    read_preferences,
+    saved_preferences,
+)
 
 
 class SavedGame(NamedTuple):
@@ -26,20 +29,12 @@ class SavedGame(NamedTuple):
     fingerprint: str
 
 
-class _Settings(msgspec.Struct):
-    version: int
-    preferences: dict[str, str]
-
-
 class Home:
     def __init__(self) -> None:
-        chosen = os.environ.get("DUBITO_HOME")
-        self.path = (
-            Path(chosen or platformdirs.user_data_dir("dubito", appauthor=False)).expanduser().absolute()
-        )
+        self.path = home_folder()
         self.journals = self.path / "journals"
         self.games = self.path / "games"
-        self._settings = self.path / "settings.json"
+        self._settings = self.path / SETTINGS_FILE
 
     def journal_path(self, charter: Charter, seat: int) -> Path:
         return self.journals / f"{charter.fingerprint}_{seat}.jsonl"
@@ -48,16 +43,13 @@ class Home:
         return self.games / f"{charter.fingerprint}_{'watched' if seat is None else seat}.jsonl"
 
     def preferences(self) -> dict[str, str]:
-        try:
-            return self._read_preferences()
-        except (OSError, ValueError, RecursionError):
-            return {}
+        return saved_preferences(self._settings)
 
     def set_aside_bad_settings(self) -> str | None:
         """Keep unreadable settings from being overwritten. Returns what to tell the player."""
         with suppress(OSError):
             try:
-                self._read_preferences()
+                read_preferences(self._settings)
             except (ValueError, RecursionError) as error:
                 kept = self._settings.replace(self._settings.with_suffix(".bad"))
                 return (
@@ -68,7 +60,7 @@ class Home:
 
     def remember(self, key: str, value: str) -> None:
         """A preference is not worth stopping a game for, so a failure to save it passes."""
-        settings = _Settings(SETTINGS_VERSION, self.preferences() | {key: value})
+        settings = SettingsFile(SETTINGS_VERSION, self.preferences() | {key: value})
         with suppress(OSError):
             write_private(self._settings, msgspec.json.format(msgspec.json.encode(settings)) + b"\n")
 
@@ -97,10 +89,6 @@ class Home:
                 seats = {str(seat): seat for seat in range(len(charter.players))}
                 games.append(_saved(path, charter, seats.get(path.stem.rpartition("_")[2])))
         return _newest_first(games)
-
-    def _read_preferences(self) -> dict[str, str]:
-        # Unlike msgspec, `json` reads the byte-order marks and the UTF-16 that Windows editors write.
-        return msgspec.convert(json.loads(self._settings.read_bytes()), _Settings).preferences
 
     def _journals(self, pattern: str) -> list[tuple[SavedGame, Header]]:
         found = []
