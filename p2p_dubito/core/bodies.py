@@ -1,4 +1,4 @@
-"""What each kind of message says. Bytes are in hexadecimal."""
+"""What each kind of message says. Bytes are in hexadecimal (SPEC 5.2)."""
 
 from typing import Any, TypeVar
 

@@ -1,4 +1,4 @@
-"""The referee's checks from Commit to Deal."""
+"""The referee's checks from Commit to Deal (SPEC 6.1)."""
 
 from collections.abc import Sequence
 
@@ -21,6 +21,7 @@ def read_cards(texts: Sequence[str], count: int) -> tuple[Sealed, ...]:
 
 
 def check_commit(state: State, seat: int, body: bodies.Commit) -> Effect:
+    """SPEC 6.1, commit. The proof stops a key made to cancel the others'."""
     commitment = Commitment(state.context(seat), unhex(body.commitment, 32))
     key = Point.decode(unhex(body.key))
     require(verify_key(state.context(seat), key, unhex(body.proof)), "bad-key-proof")
@@ -30,6 +31,7 @@ def check_commit(state: State, seat: int, body: bodies.Commit) -> Effect:
 
 
 def check_shuffle(state: State, seat: int, body: bodies.Cards) -> Effect:
+    """SPEC 6.1, shuffle."""
     deck, proof = read_cards(body.cards, len(state.deck)), unhex(body.proof)
     require(
         verify_shuffle(state.context(seat), point_sum(state.keys), state.deck, deck, proof), "bad-shuffle"
@@ -38,12 +40,14 @@ def check_shuffle(state: State, seat: int, body: bodies.Cards) -> Effect:
 
 
 def check_reveal(state: State, seat: int, body: bodies.Reveal) -> Effect:
+    """SPEC 6.1, reveal."""
     seed, promised = unhex(body.seed, 32), state.seed_commitments[seat]
     require(commit(seed_preimage(promised.context, seed)) == promised.digest, "bad-reveal")
     return lambda now: replace(now, seeds=(*now.seeds, seed))
 
 
 def check_deal(state: State, seat: int, body: bodies.Deal) -> Effect:
+    """SPEC 6.1, deal."""
     cards = state.dealt_to_others(seat)
     require(len(body.shares) == len(cards), "bad-length")
     shares = [Point.decode(unhex(share)) for share in body.shares]

@@ -1,4 +1,4 @@
-"""The referee's checks of Close and Disclose."""
+"""The referee's checks of Close and Disclose (SPEC 6.4)."""
 
 from msgspec.structs import replace
 
@@ -19,11 +19,13 @@ def result(state: State) -> bodies.Close:
 
 
 def check_close(state: State, seat: int, body: bodies.Close) -> Effect:
+    """SPEC 6.4, close."""
     require(body == result(state), "false-result")
     return lambda now: replace(now, countersigned=True)
 
 
 def check_disclose(state: State, seat: int, body: bodies.Disclose) -> Effect:
+    """SPEC 6.4, disclose. The secret also opens every commitment that no doubt did."""
     secret = decode_scalar(unhex(body.secret))
     require(public_key(secret) == state.keys[seat], "wrong-key")
     for laid in state.ever_played(seat):

@@ -1,4 +1,4 @@
-"""The referee's checks from Play to Mix."""
+"""The referee's checks from Play to Mix (SPEC 6.3)."""
 
 from collections.abc import Sequence
 
@@ -18,6 +18,7 @@ from p2p_dubito.rules.cards import rank_of
 
 
 def check_play(state: State, seat: int, body: bodies.Play) -> Effect:
+    """SPEC 6.3, play. Nobody sees the cards, so a bluff passes: what is checked is that they were held."""
     require(1 <= len(body.slots) <= state.rules.set_size, "card-count")
     require(body.rank in state.table.ranks_allowed, "wrong-rank")
     cards, rest = _take(state.hands[seat], body.slots)
@@ -35,6 +36,7 @@ def check_play(state: State, seat: int, body: bodies.Play) -> Effect:
 
 
 def check_discard(state: State, seat: int, body: bodies.Discard) -> Effect:
+    """SPEC 6.3, discard."""
     require(state.rules.sets == "discard", "no-sets")
     require(len(body.slots) == len(body.cards) == state.rules.set_size, "bad-length")
     cards, rest = _take(state.hands[seat], body.slots)
@@ -47,11 +49,13 @@ def check_discard(state: State, seat: int, body: bodies.Discard) -> Effect:
 
 
 def check_doubt(state: State, seat: int, body: bodies.Body) -> Effect:
+    """SPEC 6.3, doubt."""
     require(seat in state.table.active, "out-of-turn")
     return lambda now: replace(now, doubters=(*now.doubters, seat))
 
 
 def check_open(state: State, seat: int, body: bodies.Open) -> Effect:
+    """SPEC 6.3, open. This is where a doubt is judged: the cards are proven, and `Board.settle` rules."""
     claimed = state.claimed
     require(len(body.cards) == len(body.salts) == len(claimed), "bad-length")
     require(set(body.cards) <= set(state.rules.cards()), "bad-encoding")
@@ -64,6 +68,7 @@ def check_open(state: State, seat: int, body: bodies.Open) -> Effect:
 
 
 def check_handover(state: State, seat: int, body: bodies.Cards) -> Effect:
+    """SPEC 6.3, handover."""
     assert state.table.taker is not None
     before, key, to_key = state.in_pile(seat), state.keys[seat], state.keys[state.table.taker]
     after = read_cards(body.cards, len(before))
@@ -78,6 +83,7 @@ def check_handover(state: State, seat: int, body: bodies.Cards) -> Effect:
 
 
 def check_mix(state: State, seat: int, body: bodies.Cards) -> Effect:
+    """SPEC 6.3, mix."""
     before = state.held(seat)
     after = read_cards(body.cards, len(before))
     require(

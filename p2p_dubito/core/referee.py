@@ -1,4 +1,4 @@
-"""The one judge of every message: our own, a peer's, or a transcript's."""
+"""The one judge of every message: our own, a peer's, or a transcript's (SPEC 5.3)."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -12,6 +12,8 @@ from p2p_dubito.crypto.errors import EncodingError, LengthError
 
 
 class _Kind(NamedTuple):
+    """A row of the table in SPEC 5.2: when a kind of message is due, its body, and its checks."""
+
     phase: Phase
     shape: type[bodies.Body]
     check: Callable[[State, int, Any], Effect]
@@ -45,7 +47,11 @@ _KINDS = {
 
 
 def check(state: State, message: Message) -> Effect:
-    """Judge an authentic message against the state that it names as its parent. Raises Refusal."""
+    """Judge an authentic message against the state that it names as its parent. Raises Refusal.
+
+    The first check that fails gives the code, so their order is part of the protocol. Votes and leavings
+    have their own (SPEC 7.1).
+    """
     if message.kind == "vote":
         check_vote(state, message)
         return _unchanged

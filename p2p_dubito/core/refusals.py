@@ -1,4 +1,4 @@
-"""Every way in which signed messages can prove their author a cheat."""
+"""Every way in which signed messages can prove their author a cheat (SPEC 8)."""
 
 REASONS = {
     "wrong-step": "numbered a message wrongly for the step that it follows",

@@ -1,4 +1,7 @@
-"""SHA-256 commitments whose preimages are plain text, so that `printf '%s' '...' | sha256sum` checks them."""
+"""SHA-256 commitments (SPEC 2.3).
+
+Their preimages are plain text, so that `printf '%s' '...' | sha256sum` checks them.
+"""
 
 import hashlib
 import re

@@ -1,4 +1,4 @@
-"""The running hash from which a proof draws its challenges, weights and nonces."""
+"""The running hash from which a proof draws its challenges, weights and nonces (SPEC 3.1)."""
 
 from collections.abc import Iterable, Iterator
 from itertools import count

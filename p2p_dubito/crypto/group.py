@@ -1,4 +1,4 @@
-"""The group secp256k1: points, scalars and their encodings, on libsecp256k1.
+"""The group secp256k1: points, scalars and their encodings, on libsecp256k1 (SPEC 2.1).
 
 Any thread may call anything here: the library only reads its context, every
 call writes to a buffer of its own, and a point's buffer never changes.

@@ -1,4 +1,4 @@
-"""The one labelled hash that everything else is built on."""
+"""The one labelled hash that everything else is built on (SPEC 1)."""
 
 import hashlib
 from collections.abc import Callable

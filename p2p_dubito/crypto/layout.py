@@ -1,4 +1,4 @@
-"""A proof as bytes: its points, then its scalars, with nothing between."""
+"""A proof as bytes: its points, then its scalars, with nothing between (SPEC 3.2 and 3.3)."""
 
 from collections.abc import Iterable, Sized
 

@@ -1,4 +1,4 @@
-"""Pedersen commitments to lists of scalars: blinding·G + the sum of value·generator."""
+"""Pedersen commitments to lists of scalars: blinding·G + the sum of value·generator (SPEC 3.3)."""
 
 from collections.abc import Sequence
 from functools import cache

@@ -1,4 +1,4 @@
-"""A uniform permutation from a seed."""
+"""A uniform permutation from a seed (SPEC 2.2)."""
 
 import struct
 from collections.abc import Iterator

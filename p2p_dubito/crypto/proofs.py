@@ -1,4 +1,4 @@
-"""Proofs about a card key: that one holds it, and that one decrypted or re-sealed with it.
+"""Proofs about a card key: that one holds it, and that one decrypted or re-sealed with it (SPEC 3.2).
 
 Each `verify_*` answers for a well-formed proof, and raises `EncodingError` for any other.
 """

@@ -1,4 +1,4 @@
-"""Cards as points, and sealed cards as their ElGamal ciphertexts."""
+"""Cards as points, and sealed cards as their ElGamal ciphertexts (SPEC 2.1)."""
 
 from functools import lru_cache
 from typing import NamedTuple

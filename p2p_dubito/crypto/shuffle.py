@@ -1,9 +1,19 @@
-"""Shuffling sealed cards, with Bayer and Groth's proof that they are still the same cards.
+"""Shuffling sealed cards, with Bayer and Groth's proof that they are still the same cards (SPEC 3.3).
 
-The prover commits to where each card came from, and then, given x, to x raised to those places.
-The product argument shows that both lists are one permutation of the true ones. The
-multi-exponentiation argument shows that the new cards, weighted by the second list, hold the
-same sum as the old cards weighted by x, x², x³ and so on.
+The claim is that new card i is old card π(i), masked afresh, for a permutation π that stays secret. Each
+challenge is drawn only after the commitment before it, so the prover cannot fit one to the other.
+
+1. The prover commits to the places π(1) ... π(n), and gets the challenge x.
+2. It commits to the exponents x^π(1) ... x^π(n), and gets y and z.
+3. The product argument shows that the factors y·place + exponent − z multiply to the same value as the
+   factors y·i + x^i − z. A polynomial in z fixes its roots, so for a random y and z the pairs (place,
+   exponent) can only be the pairs (i, x^i) in some order. That makes π a permutation.
+4. The multi-exponentiation argument shows that the new cards, weighted by those exponents, hold the same
+   sum as the old cards weighted by x, x², x³ and so on. The cards were fixed before x was known, so that
+   can only be if each new card holds what old card π(i) does.
+
+Every answer has a fresh nonce added to it, so the proof says nothing about π. `shuffle_arguments.py` holds
+the two arguments, and this file draws the challenges and joins them.
 """
 
 from collections.abc import Sequence

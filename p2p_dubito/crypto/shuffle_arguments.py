@@ -1,5 +1,8 @@
 """The two arguments inside a Bayer-Groth proof of shuffle (EUROCRYPT 2012), for a matrix of one row.
 
+They are the six equations of SPEC 3.3: `product_openings` gives the first two, `multi_exponent_openings`
+the next two, and `reaches_target` checks the last two.
+
 Each has three moves: the prover's `commitments`, a challenge, and the prover's `responses`.
 Values that the paper sends only to compare them with known ones are filled in by the verifier.
 """

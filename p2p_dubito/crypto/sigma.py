@@ -1,4 +1,8 @@
-"""Proof of knowing scalars that satisfy linear equations: Schnorr's and Chaum-Pedersen's, generalised."""
+"""Proof of knowing scalars that satisfy linear equations (SPEC 3.2).
+
+It is Schnorr's proof, and Chaum and Pedersen's, for any number of secrets and equations. A proof holds the
+challenge in place of the commitments: the verifier works those out, and checks that they hash to it.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Ed25519 signatures, each bound to a purpose."""
+"""Ed25519 signatures, each bound to a purpose (SPEC 2.4)."""
 
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey

@@ -14,7 +14,6 @@ from p2p_dubito import DubitoError, Rules
 from p2p_dubito.app.home import Home
 from p2p_dubito.cli import audit
 from p2p_dubito.core.settings import Settings
-from tests.support import games
 from tests.support.audits import command, parsed, plain_game, play, rewound
 from tests.vectors.files import FOLDER
 
@@ -23,9 +22,7 @@ HOSTILE = ["<script>alert(1)</script>", "$(echo owned) `echo owned` '", '"><img 
 
 @pytest.fixture(scope="module")
 def hostile():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(games, "NAMES", HOSTILE)
-        return plain_game(settings=Settings(rules=Rules.preset("italian")))
+    return plain_game(settings=Settings(rules=Rules.preset("italian")), names=HOSTILE)
 
 
 @pytest.fixture

@@ -1,9 +1,9 @@
 import pytest
 
+from p2p_dubito.cheats.catalogue import CHEATS
 from p2p_dubito.core import referee
 from p2p_dubito.core.evidence import conflict
 from p2p_dubito.core.refusals import REASONS, Refusal
-from tests.cheats.catalogue import CHEATS
 
 
 def each(cheats):

@@ -5,12 +5,12 @@ import random
 import pytest
 
 from p2p_dubito.audit.check import audit_transcript
+from p2p_dubito.cheats.catalogue import CHEATS
 from p2p_dubito.core.engine import Engine
 from p2p_dubito.core.seat import Seat
 from p2p_dubito.core.transcript import transcript
 from p2p_dubito.net import frames
 from p2p_dubito.net.peer import SYNC_INTERVAL, Peer
-from tests.cheats.catalogue import CHEATS
 from tests.vectors.vector import written
 
 

@@ -5,10 +5,10 @@ from functools import cache
 
 import pytest
 
+from p2p_dubito.cheats.game import table
 from p2p_dubito.core.ledger import MAX_PARKED, Ledger
 from p2p_dubito.core.messages import Message
 from p2p_dubito.core.transcript import transcript
-from tests.support.scripted import table
 
 
 @cache

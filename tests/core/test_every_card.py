@@ -7,6 +7,7 @@ from itertools import combinations
 import pytest
 from msgspec.structs import astuple
 
+from p2p_dubito.cheats.game import StagedGame
 from p2p_dubito.core.faces import face
 from p2p_dubito.core.perspective import Perspective
 from p2p_dubito.core.settings import Settings
@@ -14,7 +15,6 @@ from p2p_dubito.rules import events as ev
 from p2p_dubito.rules.cards import rank_of
 from p2p_dubito.rules.moves import DiscardSet, Play
 from tests.support.local_games import ALL_RULES
-from tests.support.scripted import Scripted
 
 RANDOM_PLAYS = 12
 
@@ -29,7 +29,7 @@ def every_pair_of_options():
         yield best
 
 
-class Watched(Scripted):
+class Watched(StagedGame):
     """Plays at random, then hurries to the end. `out` holds the cards that have left the game."""
 
     def __init__(self, rules, players, seed):

@@ -1,11 +1,11 @@
 """The rules' own example and the ends of a game, through the full protocol."""
 
 from p2p_dubito.audit.check import audit_transcript
+from p2p_dubito.cheats.game import table
 from p2p_dubito.rules import board
 from p2p_dubito.rules.cards import rank_of
 from p2p_dubito.rules.house import Rules
 from p2p_dubito.rules.moves import Play
-from tests.support.scripted import table
 
 
 def test_the_example_of_a_b_c_and_d():

@@ -4,8 +4,8 @@ import pytest
 from msgspec.structs import replace
 
 from p2p_dubito.audit.check import audit_transcript
+from p2p_dubito.cheats.game import ITALIAN, table
 from p2p_dubito.rules import events as ev
-from tests.support.scripted import ITALIAN, table
 
 
 def two_plays(truthful=False):

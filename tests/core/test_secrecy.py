@@ -5,6 +5,7 @@ from itertools import combinations
 
 import pytest
 
+from p2p_dubito.cheats.game import table
 from p2p_dubito.core.perspective import Perspective
 from p2p_dubito.crypto.commitments import card_salt
 from p2p_dubito.crypto.group import encode_scalar, secret_sum
@@ -13,7 +14,6 @@ from p2p_dubito.crypto.sealed import Sealed, card_point, unseal
 from p2p_dubito.rules import events as ev
 from p2p_dubito.rules.house import Rules
 from p2p_dubito.rules.moves import Play
-from tests.support.scripted import table
 
 
 def before_a_mix():

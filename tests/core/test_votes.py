@@ -2,13 +2,13 @@
 
 import pytest
 
+from p2p_dubito.cheats.game import table
 from p2p_dubito.core import referee
 from p2p_dubito.core.evidence import Record, conflict
 from p2p_dubito.core.messages import Message
 from p2p_dubito.core.refusals import Refusal
 from p2p_dubito.core.state import Terms
 from p2p_dubito.core.votes import Ballot, tally
-from tests.support.scripted import table
 
 TERMS = Terms(survivors=(0, 1, 2), leavers=(3,))
 

@@ -1,10 +1,10 @@
 """Races and lies that random games seldom reach, each in its smallest form."""
 
 from p2p_dubito.audit.check import audit_transcript
+from p2p_dubito.cheats.game import table
 from p2p_dubito.core.ledger import MAX_VOTES
 from p2p_dubito.core.rollcall import BALLOT_WINDOW
 from tests.simulation.bench import Bench
-from tests.support.scripted import table
 
 
 def test_a_seat_that_was_led_far_ahead_in_votes_is_caught_up_with():

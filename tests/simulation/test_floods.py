@@ -10,6 +10,7 @@ import pytest
 from msgspec.structs import replace
 
 from p2p_dubito.audit.check import audit_transcript
+from p2p_dubito.cheats.game import table
 from p2p_dubito.core.ledger import MAX_PARKED, MAX_PROMISE, MAX_VOTES
 from p2p_dubito.core.messages import MAX_MESSAGE
 from p2p_dubito.core.rollcall import Call
@@ -19,7 +20,6 @@ from p2p_dubito.net.frames import Aside, BadFrame, Chat, Posts, Rematch
 from p2p_dubito.text import MAX_CHAT
 from tests.simulation.bench import Bench
 from tests.simulation.forgery import Forger
-from tests.support.scripted import table
 
 FLOODER = 3
 KIB = 1024

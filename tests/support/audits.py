@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from p2p_dubito.core.ledger import Ledger
 from p2p_dubito.rules.moves import Play
-from tests.support.games import Game
+from tests.support.games import NAMES, Game
 
 
 def play(game, count=4):
@@ -25,9 +25,9 @@ def finish(game):
     return game
 
 
-def plain_game(seed=1, players=3, settings=None):
+def plain_game(seed=1, players=3, settings=None, names=NAMES):
     """With two doubts: the first by everybody, the second by one player."""
-    game = Game(seed, players, settings).settle()
+    game = Game(seed, players, settings, names).settle()
     play(game).answer()
     play(game).answer(*game.state.speakers)
     play(game, 1).answer(game.state.speakers[0])

@@ -2,9 +2,9 @@
 
 import json
 
-from tests.cheats import at_the_deal, in_votes
-from tests.cheats.catalogue import CHEATS
-from tests.support.scripted import table
+from p2p_dubito.cheats import at_the_deal, in_votes
+from p2p_dubito.cheats.catalogue import CHEATS
+from p2p_dubito.cheats.game import table
 from tests.vectors.vector import Vector, first_player, last_line, written
 
 

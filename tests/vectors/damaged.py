@@ -2,10 +2,10 @@
 
 from msgspec.structs import replace
 
+from p2p_dubito.cheats.at_the_deal import rogue_card_key
+from p2p_dubito.cheats.game import table
 from p2p_dubito.core.evidence import Evidence
 from p2p_dubito.core.transcript import write_lines
-from tests.cheats.at_the_deal import rogue_card_key
-from tests.support.scripted import table
 from tests.vectors.gzips import spaces, stored
 from tests.vectors.vector import Vector, last_line, written
 

@@ -5,6 +5,7 @@ from unittest.mock import patch
 
 import msgspec
 
+from p2p_dubito.cheats.game import table
 from p2p_dubito.core.encoding import canonical
 from p2p_dubito.crypto.commitments import card_preimage, card_salt, commit, joint_preimage, seed_preimage
 from p2p_dubito.crypto.fiat_shamir import ProofTranscript
@@ -18,7 +19,6 @@ from p2p_dubito.rules.cards import JOKER, PACKS
 from p2p_dubito.version import GAME_VERSION
 from tests.support import proofs
 from tests.support.proofs import CONTEXT, KEY, SECRET
-from tests.support.scripted import table
 
 SEED = bytes(range(32, 64))
 
