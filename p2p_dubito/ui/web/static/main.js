@@ -9,6 +9,7 @@ import { lobbyScreen } from "./lobby.js";
 import { closeDialog } from "./notices.js";
 import { connect, quit, state } from "./peer.js";
 import { tableScreen } from "./table/table.js";
+import "./viewport.js";
 import { language, t } from "./words.js";
 
 const bar = h("header.bar");

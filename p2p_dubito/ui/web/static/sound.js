@@ -1,4 +1,4 @@
-// Sounds, made on the spot from a few notes.
+// Sounds, made on the spot from a few notes, and the buzz of a phone.
 
 import { state } from "./peer.js";
 
@@ -12,12 +12,18 @@ const TUNES = {
   win: ["triangle", 0.12, 523, 659, 784, 1047, 784, 1047],
   chat: ["sine", 0.05, 988],
 };
+const BUZZ_MS = [70, 60, 70];
 
 let audio;
 
+// Browsers refuse both until the player has touched the page.
+const untouched = () => navigator.userActivation?.hasBeenActive === false;
+
+/** Safari and Firefox have no way to do it. */
+export const buzz = () => untouched() || navigator.vibrate?.(BUZZ_MS);
+
 export function sound(name) {
-  // Browsers refuse sound until the player has touched the page.
-  if (state.preferences.sound !== "on" || navigator.userActivation?.hasBeenActive === false) return;
+  if (state.preferences.sound !== "on" || untouched()) return;
   audio ??= new AudioContext();
   const [type, step, ...notes] = TUNES[name];
   notes.forEach((frequency, index) => {

@@ -6,6 +6,7 @@ import { h, named, range, redraw, set, write } from "../dom.js";
 import { state } from "../peer.js";
 import { sound } from "../sound.js";
 import { anyOf, t } from "../words.js";
+import { takerText, verdictText } from "./last-doubt.js";
 import { arrive, toss } from "./motion.js";
 
 const ALL_FLIPS_MS = 1300;
@@ -51,7 +52,7 @@ export function centrePanel() {
     drawPile(dealing ? 6 : view.pile, view.claim?.count ?? 0);
     redraw(shown, opened, () => opened && opened.cards.map((card) => judgedCard(state.deck, card, opened.rank)));
     if (dealing) say("calm", t("dealing.how"), t("dealing"));
-    else if (opened) sayVerdict(opened, story.at(-1).event.type === "took" && story.at(-1).text);
+    else if (opened) sayVerdict(opened);
     else if (last?.event.type === "doubted" && view.claim) shout(view, last.event);
     else if (view.claim) sayClaim(view, view.claim);
     else if (view.turn !== null) say("calm", t(view.turn === view.me ? "turn.you" : "turn", view.players[view.turn]), due(view));
@@ -61,11 +62,7 @@ export function centrePanel() {
     say("open", t(seat === view.me ? "claims.you" : "claims", view.players[seat]), claimText(rank, count));
   }
 
-  function sayVerdict({ truthful, claimant, rank, cards }, sequel) {
-    const { me, players } = state.view;
-    const claimed = t(claimant === me ? "claimed.you" : "claimed", { ...players[claimant], claim: claimText(rank, cards.length) });
-    say(truthful ? "true" : "bluff", sequel || claimed, t(truthful ? "verdict.true" : "verdict.bluff"));
-  }
+  const sayVerdict = (opened) => say(opened.truthful ? "true" : "bluff", takerText(opened), verdictText(opened));
 
   function shout(view, { doubter }) {
     say("doubt", t(doubter === view.me ? "doubts.you" : "doubts", view.players[doubter]), "Dubito!");

@@ -34,7 +34,7 @@ export function controlsPanel(hand) {
       // A pointer that went down during one claim and came up during the next answers neither.
       if (detail === 0 || pressedOn === aim.number) act(type, { number: aim.number });
     };
-    const onpointerdown = ({ currentTarget }) => (pressedOn = currentTarget.ariaDisabled === "false" && aim.number);
+    const onpointerdown = ({ currentTarget }) => (pressedOn = currentTarget.getAttribute("aria-disabled") === "false" && aim.number);
     return button(kind, [label, keyCap(key)], answer, { onpointerdown, "aria-keyshortcuts": key });
   }
 
@@ -81,6 +81,7 @@ export function controlsPanel(hand) {
     set(doubt, { "data-open": open, "--left": left && Math.min(1, (left * 1000) / view.settings.doubt_ms) });
     write(clock, open ? (left ? t("seconds", { count: Math.ceil(left) }) : t("doubt.still")) : "");
     if (!frozen) write(waiting, idle ? t("auto-move", { count: Math.ceil(idle) }) : state.waiting || advice);
+    set(waiting, { "data-advice": !idle && !state.waiting });
     if (left || idle || open !== armed) timer = setTimeout(tick, TICK_MS);
   }
 
@@ -105,10 +106,12 @@ export function controlsPanel(hand) {
     write(playLabel, mine && count ? t("play", { claim: claimText(claimed, count) }) : t(mine ? "play.pick" : "play.wait"));
     write(honesty, mine && count ? t(hand.cards().every(isHonest) ? "play.true" : "play.bluff") : "");
     hand.hint(honest);
+    const focused = extras.contains(document.activeElement);
     redraw(extras, mine && [view.ranks, claimed, view.sets], () => mine && [
       view.ranks.length > 1 && switches("rank", t("claim"), view.ranks, claimed, rankLabel, chooseRank),
       view.sets.map(discardButton),
     ]);
+    if (focused && !extras.contains(document.activeElement)) hand.focus();
   }
 
   function freeze() {
@@ -120,7 +123,7 @@ export function controlsPanel(hand) {
 
   function press({ key, repeat, target }) {
     const step = { ArrowUp: 1, ArrowDown: -1 }[key];
-    const pressed = { d: doubt, p: pass, enter: !target.closest("button:not(.slot), summary") && play }[key.toLowerCase()];
+    const pressed = { d: doubt, p: pass, s: extras.querySelector(".discard"), enter: !target.closest("button:not(.slot), summary") && play }[key.toLowerCase()];
     if (step && extras.querySelector(".rank")) chooseRank(view.ranks.at((view.ranks.indexOf(rank()) + step) % view.ranks.length));
     else if (!pressed) return false;
     else if (!repeat) pressed.click();
@@ -134,5 +137,8 @@ const keyCap = (key) => h("kbd", { "aria-hidden": true }, key);
 
 const rankLabel = (rank) => [h("span", { "aria-hidden": true }, rank), h("span.unseen", {}, state.deck.ranks[rank].name)];
 
-const discardButton = (rank) =>
-  button(".discard", t("set", { claim: state.deck.ranks[rank].claims.at(-1) }), () => act("discard", { rank }), { "data-key": `set ${rank}` });
+const discardButton = (rank, index) =>
+  button(".discard", [t("set", { claim: state.deck.ranks[rank].claims.at(-1) }), index === 0 && keyCap("S")], () => act("discard", { rank }), {
+    "data-key": `set ${rank}`,
+    "aria-keyshortcuts": index === 0 ? "S" : null,
+  });

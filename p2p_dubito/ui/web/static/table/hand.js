@@ -1,19 +1,14 @@
-// This player's cards: laid out in as many rows as it takes to show every corner, and picked for a play.
+// This player's cards: picked for a play, and marked when they have just come from the pile.
 
 import { cardFace } from "../art/cards.js";
 import { h, set } from "../dom.js";
 import { toast } from "../notices.js";
 import { state } from "../peer.js";
 import { t } from "../words.js";
+import { layOutHand } from "./hand-layout.js";
 import { arrive } from "./motion.js";
 
-// In card widths.
-const HEIGHT = 1.4;
-const LEAST_STEP = 0.3;
-const MOST_STEP = 0.72;
-const ROW_STEP = 0.68;
-const LIFT = 0.2;
-const LEAST_STEP_PX = 22;
+const finger = matchMedia("(pointer: coarse)");
 
 export function handPanel(onPick, pile) {
   const node = h(".hand", { role: "group", "aria-label": t("hand") });
@@ -66,21 +61,11 @@ export function handPanel(onPick, pile) {
     const room = node.clientWidth;
     if (!room) return;
     const largest = Math.max(58, Math.min(112, innerHeight * 0.125, room * 0.2));
-    const fitting = (width) => Math.floor((room - width) / Math.max(LEAST_STEP_PX, width * LEAST_STEP)) + 1;
-    const width = keys.length > fitting(largest) ? Math.max(54, largest * 0.78) : largest;
-    const rows = Math.max(1, Math.ceil(keys.length / fitting(width)));
-    const columns = Math.ceil(keys.length / rows);
-    const step = Math.min(width * MOST_STEP, (room - width) / Math.max(1, columns - 1));
-    set(node, { "--card": `${width}px`, "--height": `${width * (LIFT + HEIGHT + (rows - 1) * ROW_STEP)}px` });
+    const tallest = parseFloat(getComputedStyle(node).getPropertyValue("--share")) * innerHeight;
+    const { width, height, place } = layOutHand(keys.length, { room, tallest, largest, finger: finger.matches });
+    set(node, { "--card": `${width}px`, "--height": `${height}px` });
     keys.forEach((key, index) => {
-      const row = Math.floor(index / columns);
-      const inRow = Math.min(columns, keys.length - row * columns);
-      set(buttons.get(key), {
-        "--x": `${(room - width - (inRow - 1) * step) / 2 + (index % columns) * step}px`,
-        "--y": `${width * (LIFT + row * ROW_STEP)}px`,
-        "--strip": `${step}px`,
-        "--depth": `${width * (row < rows - 1 ? ROW_STEP - LIFT : HEIGHT)}px`,
-      });
+      for (const [name, pixels] of Object.entries(place(index))) set(buttons.get(key), { [`--${name}`]: `${pixels}px` });
     });
   }
 
@@ -103,6 +88,7 @@ export function handPanel(onPick, pile) {
     locked = view.chosen.length > 0;
     set(node, { hidden: view.me === null });
     mark();
+    markTaken(view);
     layOut();
     if (!node.querySelector('[tabindex="0"]')) rove(node.firstChild);
     if (focused >= 0 && !node.contains(document.activeElement)) focusAt(Math.min(focused, keys.length - 1));
@@ -111,7 +97,15 @@ export function handPanel(onPick, pile) {
     drawn = true;
   }
 
-  const focusAt = (index) => node.children[index]?.focus();
+  /** Marks the cards of the last pile that this player took, until they next play. */
+  function markTaken({ me }) {
+    const last = state.log.findLast(({ event }) => event.seat === me && ["took", "played"].includes(event.type))?.event;
+    const taken = keyed(last?.type === "took" ? (last.cards ?? []) : []);
+    for (const [key, button] of buttons) set(button, { "data-taken": taken.includes(key), title: taken.includes(key) && t("card.taken") });
+  }
+
+  const focus = () => node.querySelector('[tabindex="0"]')?.focus({ preventScroll: true });
+  const focusAt = (index) => node.children[index]?.focus({ preventScroll: true });
 
   /** Points out the cards that would make the claim true. */
   function hint(honest) {
@@ -145,6 +139,8 @@ export function handPanel(onPick, pile) {
     return taken;
   }
 
-  new ResizeObserver(() => requestAnimationFrame(layOut)).observe(node);
-  return { node, draw, cards, take, hint, press, chosenBox: () => lastBox };
+  // The table changes size with the window, also when only its height does.
+  const resized = new ResizeObserver(() => requestAnimationFrame(layOut));
+  for (const each of [node, pile]) resized.observe(each);
+  return { node, draw, cards, take, hint, press, focus, chosenBox: () => lastBox };
 }

@@ -9,8 +9,13 @@ const BUBBLE_MS = 4000;
 const MOST_FANNED = 7;
 // How many sit at each of the two short sides, by the number of other players.
 const AT_A_SIDE = [0, 0, 1, 1, 1, 1, 2, 2, 2, 3, 3, 3, 3];
+// A phone has no width to spare beside the pile, so the far side fills first.
+const AT_A_PHONES_SIDE = [0, 0, 0, 0, 0, 1, 1, 2, 2, 3, 3, 3, 3];
+const phone = matchMedia("(width < 36rem), (height < 30rem)");
 
-export function seatsPanel() {
+/** `onReshape` is called when the window has changed so much that the seats must be drawn again. */
+export function seatsPanel(onReshape) {
+  phone.addEventListener("change", onReshape);
   const sides = Object.fromEntries(["bottom", "left", "top", "right"].map((side) => [side, h(`.side.${side}`)]));
   const seats = [];
   let seating;
@@ -25,11 +30,11 @@ export function seatsPanel() {
 
   function arrange(view, felt) {
     const order = view.order.length ? view.order : range(view.players.length);
-    if (seating === String([order, view.me])) return;
-    seating = String([order, view.me]);
+    if (seating === String([order, view.me, phone.matches])) return;
+    seating = String([order, view.me, phone.matches]);
     const first = Math.max(0, order.indexOf(view.me));
     const [nearest, ...others] = [...order.slice(first), ...order.slice(0, first)].map((seat) => seatAt(seat).node);
-    const each = AT_A_SIDE[others.length];
+    const each = (phone.matches ? AT_A_PHONES_SIDE : AT_A_SIDE)[others.length];
     put(sides.bottom, nearest);
     put(sides.left, others.splice(0, each));
     put(sides.right, others.splice(others.length - each));
@@ -72,7 +77,7 @@ export function seatsPanel() {
   }
 
   const avatarOf = (seat) => seatAt(seat).body.querySelector(".avatar");
-  return { nodes: Object.values(sides), draw, speak, avatarOf };
+  return { nodes: Object.values(sides), draw, speak, avatarOf, close: () => phone.removeEventListener("change", onReshape) };
 }
 
 const fan = (count) => range(count).map((index) => cardBack({ "--turn": `${(index - (count - 1) / 2) * 15}deg` }));

@@ -3,12 +3,13 @@
 import { h, set } from "../dom.js";
 import { announce, toast } from "../notices.js";
 import { state } from "../peer.js";
-import { sound } from "../sound.js";
+import { buzz, sound } from "../sound.js";
 import { t } from "../words.js";
 import { afterPanel } from "./after.js";
 import { centrePanel } from "./centre.js";
 import { controlsPanel } from "./controls.js";
 import { handPanel } from "./hand.js";
+import { lastDoubtPanel } from "./last-doubt.js";
 import { dealTo, isStill, pauses } from "./motion.js";
 import { seatsPanel } from "./seats.js";
 import { talkPanel } from "./talk.js";
@@ -20,14 +21,15 @@ const MOST_BEHIND = 12;
 
 export function tableScreen() {
   const pause = pauses();
-  const seats = seatsPanel();
+  const seats = seatsPanel(() => seats.draw(state.view, felt));
   const centre = centrePanel();
+  const lastDoubt = lastDoubtPanel();
   const hand = handPanel(() => controls.draw(), centre.pile);
   const controls = controlsPanel(hand);
   const talk = talkPanel(seats.speak);
   const after = afterPanel();
   const felt = h(".felt-area", { onclick: pause.skip }, h(".felt"), seats.nodes, centre.node);
-  const play = h(".play", {}, h(".felt-room", {}, felt), controls.node, hand.node);
+  const play = h(".play", {}, h(".felt-room", {}, felt), lastDoubt.node, controls.node, hand.node);
   const main = h("main", {}, h("h1.unseen", {}, state.view.table), play, after.node);
   const node = h(".table-screen", {}, talk.opener, main, talk.node);
 
@@ -45,12 +47,14 @@ export function tableScreen() {
     set(play, { hidden: Boolean(view.ending) });
     seats.draw(view, felt);
     centre.draw(view, state.log);
+    lastDoubt.draw(state.log);
     hand.draw(view);
     controls.draw(view);
     after.draw(view);
     if (view.can_play && !myTurn) {
       announce(controls.turnText());
       sound("turn");
+      buzz();
     }
     myTurn = view.can_play;
   }
@@ -69,6 +73,7 @@ export function tableScreen() {
       }
       case "doubted":
         controls.freeze();
+        lastDoubt.fade();
         seats.speak(event.doubter, "Dubito!", "loud");
         centre.shout(state.view, event);
         sound("doubt");
@@ -124,6 +129,7 @@ export function tableScreen() {
 
   function close() {
     closed = true;
+    seats.close();
     controls.freeze();
   }
 

@@ -25,7 +25,7 @@ export function talkPanel(speak) {
   const node = h(
     "aside.talk",
     { onkeydown: ({ key }) => key === "Escape" && close() },
-    h(".talk-top", {}, h("h2", {}, t("story")), iconButton("close", t("close"), close, { class: "plain square closer" })),
+    h(".talk-top.story-top", {}, h("h2", {}, t("story")), iconButton("close", t("close"), close, { class: "plain square closer" })),
     story,
     // Chat does not reach spectators.
     state.view.me !== null && [
@@ -38,11 +38,12 @@ export function talkPanel(speak) {
   let told = 0;
   let heard = state.view.chat.at(-1)?.number ?? -1;
 
-  function open() {
+  function open(click) {
     set(node, { "data-open": true });
     set(opener, { "data-unread": false });
     for (const list of [story, chat]) list.scrollTop = list.scrollHeight;
-    (text.isConnected ? text : story).focus();
+    // A finger may be after a reaction, which the phone's keyboard would only get in the way of.
+    (text.isConnected && click?.pointerType !== "touch" ? text : story).focus();
   }
 
   function close() {
