@@ -128,3 +128,5 @@ def crowd(count, cards=4):
 
 
 DEALT = ev.Dealt((1, 2, 0, 3), 13, 0)
+CAUGHT = (ev.Doubted(0, 1), ev.Opened(1, 1, 0, "5", ("5D", "QS"), False, 1, 6), ev.Took(1, 6))
+SETTLED = {"claim": None, "pile": 0, "can_doubt": False, "can_pass": False}

@@ -13,11 +13,10 @@ from p2p_dubito.net.listing import Nearby, TableInfo
 from p2p_dubito.rules import events as ev
 from p2p_dubito.rules.house import PRESETS
 from tests.support.views import table_view
-from tests.web.stand_in import StandInDoor, crowd, open_claim, serving
+from tests.web.measuring import boxes, overlap, stop_the_clock
+from tests.web.stand_in import CAUGHT, SETTLED, StandInDoor, crowd, open_claim, serving
 
 MARKUP = "<img src=x onerror=alert(1)>{name}$&"
-CAUGHT = (ev.Doubted(0, 1), ev.Opened(1, 1, 0, "5", ("5D", "QS"), False, 1, 6), ev.Took(1, 6))
-SETTLED = {"claim": None, "pile": 0, "can_doubt": False, "can_pass": False}
 COUNT_NOTES = """() => {
   const { start } = OscillatorNode.prototype;
   let notes = 0;
@@ -37,22 +36,6 @@ def busy_door(name="Kitchen", **preferences):
 def play_on(served, number):
     claim = ev.Played(number, 2, "6", 1)
     served.happen(claim, claim=claim, can_doubt=True, can_pass=True)
-
-
-def stop_the_clock(page):
-    page.clock.install(time=0)
-    page.clock.pause_at(3600)
-
-
-def boxes(page, selector):
-    script = "nodes => nodes.map(node => node.getBoundingClientRect().toJSON())"
-    return page.locator(selector).evaluate_all(script)
-
-
-def overlap(one, other):
-    across = min(one["right"], other["right"]) - max(one["left"], other["left"])
-    down = min(one["bottom"], other["bottom"]) - max(one["top"], other["top"])
-    return across > 1 and down > 1
 
 
 def test_a_press_held_from_one_play_into_the_next_doubts_neither(visit):
@@ -187,7 +170,7 @@ def test_thirteen_players_and_fifty_cards_stay_readable(visit, width, height):
         assert len(things) == 13 + 2 + 3 + 50
         assert all(box["left"] >= 0 and box["right"] <= width for box in things)
         assert not any(overlap(*pair) for pair in itertools.combinations(things, 2))
-        assert min(box["width"] for box in boxes(page, ".slot")) >= 21
+        assert min(box["width"] for box in boxes(page, ".slot")) >= 24
         assert boxes(page, "button.doubt")[0]["bottom"] <= height
 
 

@@ -6,14 +6,17 @@ import { h, range } from "./dom.js";
 import { button, switches } from "./forms.js";
 import { closeDialog, openDialog } from "./notices.js";
 import { act, state } from "./peer.js";
+import { presetLabel } from "./presets.js";
 import { sound } from "./sound.js";
 import { t } from "./words.js";
 
-const KEYS = { doubt: "D", pass: "P", move: "← →", select: "␣", true: "T", rank: "↑ ↓", play: "↵", clear: "Esc", chat: "C" };
+const KEYS = { doubt: "D", pass: "P", move: "← →", select: "␣", true: "T", rank: "↑ ↓", play: "↵", set: "S", clear: "Esc", chat: "C" };
+const CLASSIC_MOST = 4;
 
 export const ticked = (lines) => h("ul.ticked", {}, lines.map((line) => h("li", {}, icon("check"), line)));
 
 export function showHelp() {
+  const most = state.view ? state.deck.most : CLASSIC_MOST;
   const faces = (...cards) => cards.map((card) => cardFace("french", card));
   const pictures = {
     play: range(3).map(() => cardBack()),
@@ -22,13 +25,15 @@ export function showHelp() {
     win: icon("crown"),
   };
   const step = ([key, picture]) =>
-    h("li", {}, h(".fan", { "aria-hidden": true }, picture), h("h3", {}, t(`help.${key}.title`)), h("p", {}, t(`help.${key}`)));
+    h("li", {}, h(".fan", { "aria-hidden": true }, picture), h("h3", {}, t(`help.${key}.title`)), h("p", {}, t(`help.${key}`, { most })));
   const key = ([action, cap]) => h("div", {}, h("dt", {}, h("kbd", {}, cap === "␣" ? t("key.space") : cap)), h("dd", {}, t(`key.${action}`)));
   openDialog(
     "help",
     t("help"),
     h("ol.steps", {}, Object.entries(pictures).map(step)),
-    state.view && [h("h3", {}, t("rules.here")), ticked(state.told.settings)],
+    state.view
+      ? [h("h3", {}, t("rules.here")), ticked(state.told.settings)]
+      : [h("h3", {}, t("help.presets")), h(".presets", {}, state.menus.preferences.preset.map(presetLabel))],
     h(".keys", {}, h("h3", {}, t("keys")), h("dl", {}, Object.entries(KEYS).map(key))),
   );
 }

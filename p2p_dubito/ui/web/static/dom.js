@@ -62,8 +62,10 @@ export function redraw(node, data, build) {
   shown.set(node, signature);
   const key = node.contains(document.activeElement) && document.activeElement.dataset.key;
   put(node, build());
-  if (key) node.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus();
+  focusOn(key, node);
 }
+
+export const focusOn = (key, within = document) => key && within.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus();
 
 export const range = (count) => Array.from({ length: count }, (_, index) => index);
 

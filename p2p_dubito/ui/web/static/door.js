@@ -7,6 +7,7 @@ import { h, named, redraw, write } from "./dom.js";
 import { button, field, form, input, menu } from "./forms.js";
 import { openDialog, toast } from "./notices.js";
 import { act, ask, state } from "./peer.js";
+import { presetChoice } from "./presets.js";
 import { saveTranscript, showReplay } from "./replay.js";
 import { dated, t } from "./words.js";
 
@@ -61,21 +62,19 @@ export function doorScreen() {
 
 function practicePanel() {
   const chosen = { ...state.preferences };
-  const choice = (key, label) =>
-    field(
-      t(key),
-      menu(key, state.menus.preferences[key], chosen[key], label, (value) => {
-        chosen[key] = value;
-        act("prefer", { key, value });
-      }),
-    );
+  const choose = (key) => (value) => {
+    chosen[key] = value;
+    act("prefer", { key, value });
+  };
+  const choice = (key, label) => field(t(key), menu(key, state.menus.preferences[key], chosen[key], label, choose(key)));
   const start = () => act("practice", { seats: Number(chosen.seats), level: chosen.level, preset: chosen.preset });
   return h(
     "section.panel.practice",
     {},
     h("h2", {}, t("practice")),
     h("p.quiet", {}, t("practice.what")),
-    h(".fields", {}, choice("seats", String), choice("level", (level) => t(`level.${level}`)), choice("preset", (preset) => t(`preset.${preset}`))),
+    h(".fields", {}, choice("seats", String), choice("level", (level) => t(`level.${level}`))),
+    presetChoice(t("preset"), chosen.preset, choose("preset")),
     button(".primary", t("practice.start"), start, { symbol: "bot" }),
   );
 }

@@ -3,9 +3,10 @@
 import { avatar, icon, iconButton } from "./art/icons.js";
 import { fingerprint, ticked } from "./dialogs.js";
 import { h, named, range, redraw } from "./dom.js";
-import { button, field, menu, switches } from "./forms.js";
+import { button, field, menu } from "./forms.js";
 import { announce, toast } from "./notices.js";
 import { act, state } from "./peer.js";
+import { presetChoice } from "./presets.js";
 import { t } from "./words.js";
 
 export function lobbyScreen() {
@@ -89,7 +90,7 @@ function rulesForm(settings, change) {
     return h("label.check", {}, h("input", { type: "checkbox", checked: settings[option], "data-key": option, onchange }), t(`option.${option}`));
   };
   return [
-    switches("preset", t("preset.start"), menus.preferences.preset, told.preset, (preset) => t(`preset.${preset}`), (preset) => change("preset", preset)),
+    presetChoice(t("preset.start"), told.preset, (preset) => change("preset", preset)),
     h(".fields", {}, Object.entries(menus.rules).map(rule), Object.entries(menus.times).map(time)),
     toggle("disclose"),
     toggle("spectators"),

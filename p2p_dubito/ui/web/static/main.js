@@ -2,7 +2,7 @@
 
 import { iconButton } from "./art/icons.js";
 import { confirmLeaving, showHelp, showPreferences, showProof } from "./dialogs.js";
-import { h, put, redraw, set, write } from "./dom.js";
+import { focusOn, h, put, redraw, set, write } from "./dom.js";
 import { doorScreen } from "./door.js";
 import { button } from "./forms.js";
 import { lobbyScreen } from "./lobby.js";
@@ -10,12 +10,13 @@ import { closeDialog } from "./notices.js";
 import { connect, quit, state } from "./peer.js";
 import { tableScreen } from "./table/table.js";
 import "./viewport.js";
-import { language, t } from "./words.js";
+import { language, loadWords, t } from "./words.js";
 
 const bar = h("header.bar");
 const trouble = h("p.trouble", { role: "status" });
 const stage = h(".stage");
 let screen = { key: null };
+let changingLanguage = false;
 
 function stoppedScreen() {
   const title = h("h1", {}, t(`${state.line}.title`));
@@ -57,10 +58,10 @@ function title() {
 
 function draw() {
   const { view, preferences, line } = state;
-  if (line === "open" && state.language !== language) return location.reload();
+  if (line === "open" && state.language !== language) return void changeLanguage();
   if (preferences) set(document.documentElement, { "data-theme": preferences.theme, "data-back": preferences.back });
   document.title = title();
-  redraw(bar, [line, view?.table, view?.order.length, view?.ending?.kind], barContent);
+  redraw(bar, [line, language, view?.table, view?.order.length, view?.ending?.kind], barContent);
   write(trouble, line === "open" ? view?.notice : "");
   const [key, create] = wantedScreen();
   if (key !== screen.key) {
@@ -73,6 +74,22 @@ function draw() {
   screen.update();
 }
 
+/** Builds everything again in the new words, and leaves the player where they were. */
+async function changeLanguage() {
+  if (changingLanguage) return;
+  changingLanguage = true;
+  await loadWords(state.language).finally(() => (changingLanguage = false));
+  const [focused, choosing] = [document.activeElement.dataset.key, document.querySelector("dialog.preferences[open]")];
+  screen.key = null;
+  draw();
+  if (choosing) {
+    // Closing a dialog gives the focus back to what had it before.
+    focusOn("preferences");
+    showPreferences();
+  }
+  focusOn(focused);
+}
+
 addEventListener("keydown", (event) => {
   const typing = event.target.matches('[type="text"], select');
   const taken = event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]");
@@ -83,6 +100,5 @@ addEventListener("keydown", (event) => {
 // A new address pasted into an old tab differs only after the "#", which loads nothing by itself.
 addEventListener("hashchange", () => location.reload());
 
-document.documentElement.lang = language;
 document.body.prepend(bar, trouble, stage);
 connect(draw);

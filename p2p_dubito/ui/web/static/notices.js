@@ -26,7 +26,10 @@ export function announce(text) {
 }
 
 export function closeDialog() {
-  document.querySelector("dialog[open]")?.close();
+  const dialog = document.querySelector("dialog[open]");
+  dialog?.close();
+  dialog?.remove();
+  keepInFront();
 }
 
 export function openDialog(kind, title, ...content) {

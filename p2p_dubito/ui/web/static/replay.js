@@ -9,6 +9,9 @@ import { act } from "./peer.js";
 import { t } from "./words.js";
 
 const COLUMNS = ["left", "tried", "caught", "doubts"];
+// How long the replay lingers on a step when it plays by itself.
+const STEP_MS = 1100;
+const OPENED_MS = 2400;
 
 export async function saveTranscript(game) {
   const { result } = await act("save", { game });
@@ -71,12 +74,41 @@ export function showReplay(review) {
 
   function nextDoubt() {
     const next = frames.findIndex(({ event }, step) => event.type === "opened" && step > at());
-    go(next < 0 ? frames.length : next);
+    return next < 0 ? frames.length : next;
   }
 
-  slider.addEventListener("input", () => go(at()));
-  go(0);
-  const stepper = (name, to) => iconButton(name, t(`replay.${name}`), () => go(to()));
+  let timer = null;
+  const playButton = h("button.primary.square", { type: "button", onclick: () => (timer ? stop() : start()) });
+
+  function showPlaying(playing) {
+    const label = t(playing ? "replay.pause" : "replay.play");
+    put(set(playButton, { "aria-label": label, title: label }), icon(playing ? "pause" : "play"));
+  }
+
+  function stop() {
+    clearTimeout(timer);
+    timer = null;
+    showPlaying(false);
+  }
+
+  function start() {
+    showPlaying(true);
+    playFrom((at() + 1) % frames.length);
+  }
+
+  function playFrom(step) {
+    go(step);
+    if (step === frames.length - 1 || !playButton.isConnected) stop();
+    else timer = setTimeout(playFrom, frames[step].event.type === "opened" ? OPENED_MS : STEP_MS, step + 1);
+  }
+
+  const byHand = (to) => () => {
+    stop();
+    go(to());
+  };
+  slider.addEventListener("input", byHand(at));
+  byHand(() => 0)();
+  const stepper = (name, to) => iconButton(name, t(`replay.${name}`), byHand(to));
   openDialog(
     "replay",
     t("replay"),
@@ -88,12 +120,13 @@ export function showReplay(review) {
       h(
         ".transport",
         {},
+        playButton,
         stepper("first", () => 0),
         stepper("previous", () => at() - 1),
         position,
         stepper("next", () => at() + 1),
         stepper("last", () => frames.length),
-        button(".plain", t("replay.doubt"), nextDoubt),
+        button(".plain", t("replay.doubt"), byHand(nextDoubt)),
       ),
     ),
     hands,

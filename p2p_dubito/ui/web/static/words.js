@@ -1,8 +1,15 @@
 // The page's own sentences. Those about the game arrive ready-made with each picture.
 
-const { language, sentences, plurals, names } = await (await fetch("words.json")).json();
+export let language;
+let sentences, plurals, names;
 
-export { language };
+/** Without a code, the program chooses the language. */
+export async function loadWords(code) {
+  ({ language, sentences, plurals, names } = await (await fetch(code ? `words.json?language=${code}` : "words.json")).json());
+  document.documentElement.lang = language;
+}
+
+await loadWords();
 
 /** The sentence for `key`, in the plural form that `count` calls for. */
 export function t(key, values = {}) {

@@ -17,7 +17,7 @@ const LEAST_CARD = 44;
 /** `room` and `tallest` are the pixels there are across and down. Only a hand too large for any card to be hit exceeds them. */
 export function layOutHand(count, { room, tallest, largest, finger }) {
   function inRows(rows) {
-    const wanted = rows > 1 ? Math.max(54, largest * 0.78) : largest;
+    const wanted = rows > (finger ? 2 : 1) ? Math.max(54, largest * 0.78) : largest;
     const width = Math.max(LEAST_CARD, Math.min(wanted, tallest / (LIFT + rows * ROW_STEP)));
     const columns = Math.ceil(count / rows);
     const step = Math.min(width * MOST_STEP, (room - width) / Math.max(1, columns - 1));
