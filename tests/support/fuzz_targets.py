@@ -31,6 +31,7 @@ from p2p_dubito.net.peer import Peer
 from p2p_dubito.net.transport import Address
 from p2p_dubito.rules.house import Rules
 from p2p_dubito.text import printable
+from tests.support.fuzz_page import feed_page, page_seeds
 from tests.support.games import Game
 
 VECTORS = Path(__file__).parents[2] / "protocol" / "vectors"
@@ -282,4 +283,5 @@ TARGETS = {
     "peer": Target(feed_peer, _peer_seeds),
     "journal": Target(read_journal, _journal_seeds),
     "transcript": Target(read_transcript, _transcript_seeds),
+    "page": Target(feed_page, page_seeds),
 }

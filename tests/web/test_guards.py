@@ -70,9 +70,9 @@ def call(served, key=None, host=None, origin=None):
         yield Line(stream, events.Request(host, target, extra_headers=headers))
 
 
-def test_it_listens_on_loopback_only():
-    with server._listen() as listener:
-        assert listener.getsockname()[0] == "127.0.0.1"
+async def test_it_listens_on_loopback_only():
+    async with server._listen() as listener:
+        assert listener.socket.getsockname()[0] == "127.0.0.1"
 
 
 def test_the_token_opens_the_hand_and_is_new_each_run(served):

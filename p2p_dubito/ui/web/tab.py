@@ -1,21 +1,23 @@
 """One open tab: what changed goes out, requests come in."""
 
 import logging
-from contextlib import suppress
 from functools import partial
 
 import msgspec
 import trio
-from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from p2p_dubito.app.door import CodeNeeded
 from p2p_dubito.app.view import TableView
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.logs import log_fault
 from p2p_dubito.net.background import first_of
 from p2p_dubito.rules.events import Event
 from p2p_dubito.ui.web.actions import Request
+from p2p_dubito.ui.web.channel import PageChannel
 from p2p_dubito.ui.web.desk import Desk
 from p2p_dubito.ui.web.picture import log_entry
+
+MAX_OPEN_REQUESTS = 16
 
 # Bots that play flat out would otherwise flood the page.
 _BREATH_SECONDS = 0.03
@@ -24,9 +26,12 @@ _TICK_SECONDS = 1
 
 
 class Tab:
-    def __init__(self, desk: Desk, websocket: WebSocket) -> None:
+    """Keeps one page up to date, and answers its requests, until the channel closes."""
+
+    def __init__(self, desk: Desk, channel: PageChannel) -> None:
         self._desk = desk
-        self._websocket = websocket
+        self._channel = channel
+        self._open_requests = trio.Semaphore(MAX_OPEN_REQUESTS)
         self._sending = trio.Lock()
         self._parts: dict[str, bytes] = {}
         self._game: tuple[str, str] | None = None
@@ -37,9 +42,9 @@ class Tab:
         await self._send({"token": token})
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._push)
-            while (message := await self._websocket.receive())["type"] == "websocket.receive":
-                nursery.start_soon(self._answer, message.get("text") or "")
-            nursery.cancel_scope.cancel()
+            while True:
+                await self._open_requests.acquire()
+                nursery.start_soon(self._answer, await self._channel.receive_text())
 
     async def _answer(self, text: str) -> None:
         reply: dict[str, object] = {"id": None}
@@ -51,12 +56,13 @@ class Tab:
         except DubitoError as error:
             reply["error"] = self._desk.language.say(error)
             reply["code_needed"] = isinstance(error, CodeNeeded)
-        except Exception:
+        except Exception as fault:
             # A fault behind one button must not cost the player the game.
-            logging.getLogger(__name__).exception("A request from the page failed.")
+            log_fault(logging.getLogger(__name__), "A request from the page failed", fault)
             reply["error"] = self._desk.language("web.bad-request")
         # The page sees the effect of a request no later than the reply.
         await self._send({"reply": reply}, with_news=True)
+        self._open_requests.release()
 
     async def _push(self) -> None:
         desk = self._desk
@@ -73,8 +79,7 @@ class Tab:
         async with self._sending:
             if message := message | (self._news() if with_news else {}):
                 text = msgspec.json.encode(message | {"now": trio.current_time()}).decode()
-                with suppress(WebSocketDisconnect, RuntimeError):  # the tab was closed meanwhile
-                    await self._websocket.send_text(text)
+                await self._channel.send_text(text)
 
     def _news(self) -> dict[str, object]:
         """The parts of the picture that differ from what this tab was last sent."""

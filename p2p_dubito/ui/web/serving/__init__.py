@@ -1,0 +1,14 @@
+"""A small web server that strangers may talk to, in the same process as the game.
+
+It serves two things: files that are the same for everybody, and one WebSocket. h11 and wsproto do all the
+parsing. It is not a general server, because those give no hold on a single connection, and here each one
+must be bounded and must fail alone:
+
+    connections   accepts, counts and paces connections, and keeps a failure inside its own task
+    site          reads the requests of one connection, and answers with a file or a WebSocket
+    guard         which `Host` and `Origin` are ours, and the headers that harden every response
+    files         the page's files, compressed once
+    websocket     whole messages, with limits on their size and on silence
+
+The owner's page and the phones' page are two listeners that run this same code.
+"""
