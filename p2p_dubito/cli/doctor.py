@@ -32,11 +32,14 @@ def run(args: argparse.Namespace) -> int:
 
     async def report() -> int:
         target = None if args.address is None else Address.parse(args.address)
-        status = 0
+        language, status = command_language(), 0
         async for finding in examine(args.interface, target):
-            show(finding.verdict, f"{finding.tried}: {finding.found}.")
+            show(
+                language(f"doctor.verdict.{finding.verdict}"),
+                f"{language.say(finding.tried)}: {language.say(finding.found)}.",
+            )
             if finding.advice:
-                show("", finding.advice)
+                show("", " ".join(map(language.say, finding.advice)))
             status |= finding.verdict == "problem"
         return status
 

@@ -32,6 +32,7 @@ _COMMANDS: dict[str, tuple[_Configure, Callable[[argparse.Namespace], int]]] = {
     "doctor": (doctor.configure, doctor.run),
     "completion": (completion.configure, completion.run),
 }
+_WITH_A_LOG = ("practice", "host", "join", "resume", "watch", "tables", "doctor")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -57,15 +58,23 @@ def build_parser() -> argparse.ArgumentParser:
         version=f"dubito {__version__} (protocol {GAME_VERSION})",
     )
     play.configure_front_door(parser)
-    parser.set_defaults(run=play.run, build_parser=build_parser)
+    _add_verbose(parser)
+    parser.set_defaults(run=play.run, build_parser=build_parser, verbose=False)
     commands = parser.add_subparsers(
         dest="command", metavar=words("cli.value.command"), title=words("cli.commands"), prog="dubito"
     )
     for name, (configure, run) in _COMMANDS.items():
         command = commands.add_parser(name, help=words(f"cli.command.{name}"))
         configure(command)
+        if name in _WITH_A_LOG:
+            _add_verbose(command)
         command.set_defaults(run=run)
     return parser
+
+
+def _add_verbose(parser: argparse.ArgumentParser) -> None:
+    meaning = command_language()("cli.verbose")
+    parser.add_argument("-v", "--verbose", action="store_true", default=argparse.SUPPRESS, help=meaning)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -79,7 +88,10 @@ def _run(arguments: Sequence[str] | None) -> int:
     try:
         with translated_argparse(command_language()):
             args = build_parser().parse_args(arguments)
-        status: int = args.run(args)
+        from p2p_dubito.logs import logging_to_stderr  # only now, since help has no use for `logging`
+
+        with logging_to_stderr(verbose=args.verbose):
+            status: int = args.run(args)
         print(end="", flush=True)
     except DubitoError as error:
         told = command_language().say(error.phrase) if error.phrase else str(error)

@@ -1,6 +1,7 @@
 """Encrypted connections whose two ends have proved their seat keys: dialling, and all that callers need."""
 
 import errno
+import logging
 import os
 from collections.abc import Mapping, Sequence
 
@@ -8,6 +9,7 @@ import trio
 
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Phrase
+from p2p_dubito.logs import short_key
 from p2p_dubito.net import handshake
 from p2p_dubito.net.handshake import HANDSHAKE_TIME, MAX_HANDSHAKE_FRAME, BadHandshake, Status, WrongVersion
 from p2p_dubito.net.link import MAX_FRAME, Channel, LinkClosed
@@ -50,6 +52,8 @@ _FAILURES = (
     trio.BrokenResourceError,
     trio.ClosedResourceError,
 )
+
+_log = logging.getLogger(__name__)
 
 
 class Unreachable(DubitoError):
@@ -102,9 +106,18 @@ async def connect(
             await _await_consent(channel, with_code=False)
     except BaseException as error:
         await answer.aclose()
+        if isinstance(error, WrongCode):
+            _log.info("%s refused our code: %s", answer.address, error)
         if isinstance(error, _FAILURES):
+            _log.info("The handshake with %s failed: %s", answer.address, _in_words(error))
             raise Unreachable({answer.address: _in_words(error)}) from error
         raise
+    _log.info(
+        "Connected to %s, key %s, wire version %d",
+        answer.address,
+        short_key(channel.peer_key),
+        channel.version,
+    )
     return channel
 
 
@@ -143,9 +156,14 @@ async def _first_answer(
             return await call(address, error.theirs)
 
     async def attempt(address: Address) -> _Answer:
+        _log.info("%s %s", "Dialling" if our_key else "Probing", address)
         try:
             return await call_in_any_version(address)
+        except WrongVersion as error:
+            _log.info("%s speaks wire version %d", address, error.theirs)
+            raise
         except _FAILURES as error:
+            _log.info("Cannot reach %s: %s", address, _in_words(error))
             raise DubitoError(_in_words(error)) from error
 
     dialled = list(dict.fromkeys(addresses))[:MAX_DIALLED]
@@ -204,5 +222,5 @@ def _in_words(error: BaseException) -> Phrase:
     if isinstance(error, OSError) and error.errno in (errno.ENETUNREACH, errno.EHOSTUNREACH):
         return Phrase("error.call.route")
     if isinstance(error, OSError) and error.errno:
-        return Phrase("text", text=OSError(error.errno, os.strerror(error.errno)))
+        return Phrase("text", text=error)
     return Phrase("error.call.hung-up")

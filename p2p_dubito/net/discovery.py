@@ -1,14 +1,19 @@
 """Finding tables and seats on the LAN, and being found."""
 
-from collections.abc import AsyncIterator
+import logging
+import math
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from itertools import count
 
 import trio
+from zeroconf import ServiceInfo
 
 from p2p_dubito.i18n import Phrase
+from p2p_dubito.logs import short_key
 from p2p_dubito.net import mdns
+from p2p_dubito.net.asking import QuerySchedule
 from p2p_dubito.net.background import open_background
 from p2p_dubito.net.bell import Bell
 from p2p_dubito.net.channel import DIAL_TIME, WrongVersion
@@ -19,12 +24,16 @@ from p2p_dubito.net.nearby import Outcome, TableWatch
 from p2p_dubito.net.transport import MAX_ADDRESSES, Address, Listener, TcpNetwork
 
 NETWORK_POLL = 2.0
-FIRST_ASK, LAST_ASK = 1.0, 8.0
 LOOK_TIME = 1.6  # enough for a seat that has just spoken, and so must wait a second, to answer
 
 _SETTLING_POLLS = 3  # a new IPv6 address cannot be used for its first seconds
 _POLLS_PER_RECHECK = 5
 _READ_PAUSE = 0.05
+# Wi-Fi loses multicast, and a waiting guest seldom asks. With zeroconf's own three, these pauses make the
+# eight announcements that RFC 6762 section 8.3 allows.
+_REPEAT_PAUSES = (2.0, 4.0, 8.0, 16.0, 32.0)
+
+_log = logging.getLogger(__name__)
 
 
 @asynccontextmanager
@@ -39,6 +48,8 @@ async def open_discovery(interface: str | None) -> AsyncIterator["Discovery"]:
 
 
 class Discovery:
+    """Announces this computer's tables and hears the others', on whatever networks it is on just now."""
+
     def __init__(self, nursery: trio.Nursery, network: TcpNetwork) -> None:
         self._nursery = nursery
         self._only = network.only
@@ -48,7 +59,8 @@ class Discovery:
         self._heard: list[Announcement] = []
         self._browsing = False
         self._checked = trio.Event()
-        self._changed, self._moved, self._news, self._wanted = Bell(), Bell(), Bell(), Bell()
+        self._changed, self._moved, self._news = Bell(), Bell(), Bell()
+        self._queries = QuerySchedule()
         self._watch = TableWatch(nursery, network, self._changed.ring)
 
     @property
@@ -58,26 +70,31 @@ class Discovery:
         return Phrase("network.trouble", trouble=self._trouble) if self._trouble else next(versions, None)
 
     @asynccontextmanager
-    async def advertise(self, listener: Listener, key: bytes, game: str | None) -> AsyncIterator[None]:
+    async def advertise(
+        self, listener: Listener, key: bytes, game: str | None, computer: bytes | None = None
+    ) -> AsyncIterator[None]:
         """Announce a lobby, or one seat of the running `game`. Neither entering nor leaving waits."""
         scope = trio.CancelScope()
-        self._nursery.start_soon(self._keep_announced, scope, listener, key, game)
+        write = partial(mdns.write_announcement, key=key, game=game, computer=computer)
+        self._nursery.start_soon(self._keep_announced, scope, listener, write)
         try:
             yield
         finally:
             scope.cancel()
 
     def seat_addresses(self, key: bytes) -> list[Address]:
-        """Where that seat is said to listen, latest first. It also asks, so a later call may know more."""
-        self._wanted.ring()
-        found = (address for heard in self._heard if heard.key == key for address in heard.addresses)
+        """Where that seat or computer is said to listen, latest first. A later call may know more."""
+        self._queries.seek()
+        matches = (heard for heard in self._heard if key in (heard.key, heard.computer))
+        found = (address for heard in matches for address in heard.addresses)
         return list(dict.fromkeys(found))[: 2 * MAX_ADDRESSES]
 
     def browse(self) -> None:
+        """Start looking for tables, or look harder again for a while."""
+        self._queries.browse()
         if not self._browsing:
             self._browsing = True
             self._watch.follow(self._heard)
-            self._nursery.start_soon(self._keep_asking)
 
     def tables(self) -> list[Nearby]:
         return self._watch.tables()
@@ -104,7 +121,7 @@ class Discovery:
         await self._survey()
         await self._start()
         self._nursery.start_soon(self._read_news)
-        self._nursery.start_soon(self._ask_when_wanted, self._wanted.next)
+        self._nursery.start_soon(self._ask)
         self._nursery.start_soon(self._follow_network)
 
     async def _close(self) -> None:
@@ -115,12 +132,15 @@ class Discovery:
     async def _survey(self) -> bool:
         """Whether this computer's addresses have changed."""
         before, self._local = self._local, await trio.to_thread.run_sync(usable_addresses, self._only)
+        if before != self._local:
+            _log.info("Our addresses, best first: %s", ", ".join(map(str, self._local)) or "none")
         return before != self._local
 
     async def _start(self) -> None:
         on_news = partial(trio.lowlevel.current_trio_token().run_sync_soon, self._news.ring, idempotent=True)
         try:
             self._mdns = await trio.to_thread.run_sync(Mdns, mdns.multicast_addresses(self._local), on_news)
+            self._queries.querier = self._mdns
         except NoMdns as error:
             self._report(error.phrase)
 
@@ -142,6 +162,7 @@ class Discovery:
                 await trio.to_thread.run_sync(self._mdns.move_to, mdns.multicast_addresses(self._local))
             if changed_at == poll:
                 self._moved.ring()
+                self._queries.network_changed()
             if changed_at == poll or (self._trouble and (settling or poll % _POLLS_PER_RECHECK == 0)):
                 await self._check_multicast()
 
@@ -160,11 +181,12 @@ class Discovery:
 
     def _report(self, trouble: Phrase | None) -> None:
         if trouble != self._trouble:
+            _log.info("%s", trouble or "mDNS works again")
             self._trouble = trouble
             self._changed.ring()
 
     async def _keep_announced(
-        self, scope: trio.CancelScope, listener: Listener, key: bytes, game: str | None
+        self, scope: trio.CancelScope, listener: Listener, write: Callable[[list[Address]], ServiceInfo]
     ) -> None:
         with scope:
             while True:
@@ -173,12 +195,18 @@ class Discovery:
                     await moved.wait()
                     continue
                 addresses = listener.addresses()
-                records = mdns.write_announcement(addresses, key, game)
+                records = write(addresses)
+                _log.info("Announcing a table at %s", ", ".join(map(str, addresses)))
                 await trio.to_thread.run_sync(responder.announce, records)
                 try:
+                    pauses = iter(_REPEAT_PAUSES)
                     while listener.addresses() == addresses:
-                        await moved.wait()
-                        moved = self._moved.next
+                        with trio.move_on_after(next(pauses, math.inf)):
+                            await moved.wait()
+                        if moved.is_set():
+                            moved, pauses = self._moved.next, iter(_REPEAT_PAUSES)
+                        else:
+                            responder.repeat(records)
                 finally:
                     if not self._nursery.cancel_scope.cancel_called:  # or closing says goodbye for all
                         with trio.CancelScope(shield=True):
@@ -189,7 +217,8 @@ class Discovery:
             news = self._news.next
             if self._mdns:
                 heard = await trio.to_thread.run_sync(self._mdns.announcements)
-                self._heard = [self._nearest_first(announcement) for announcement in heard]
+                before, self._heard = self._heard, [self._nearest_first(each) for each in heard]
+                _log_news(before, self._heard)
             if self._browsing:
                 self._watch.follow(self._heard)
             await trio.sleep(_READ_PAUSE)
@@ -199,19 +228,14 @@ class Discovery:
         ranked = sorted(announcement.addresses, key=lambda address: remoteness(address.host, self._local))
         return announcement._replace(addresses=tuple(ranked))
 
-    async def _ask_when_wanted(self, wanted: trio.Event) -> None:
+    async def _ask(self) -> None:
         await self._checked.wait()  # the check's own socket could swallow the first replies
-        while True:
-            await wanted.wait()
-            wanted = self._wanted.next
-            if self._mdns:
-                self._mdns.ask()
-            await trio.sleep(FIRST_ASK)
+        await self._queries.run()
 
-    async def _keep_asking(self) -> None:
-        pause = FIRST_ASK
-        while True:
-            self._wanted.ring()
-            with trio.move_on_after(pause) as waiting:
-                await self._moved.wait()
-            pause = min(2 * pause, LAST_ASK) if waiting.cancelled_caught else FIRST_ASK
+
+def _log_news(before: list[Announcement], now: list[Announcement]) -> None:
+    for new in set(now) - set(before):
+        what, where = "game" if new.playing else "lobby", ", ".join(map(str, new.addresses))
+        _log.info("Heard of a %s at %s, with key %s", what, where, short_key(new.key))
+    for gone in set(before) - set(now):
+        _log.info("Key %s is no longer announced at %s", short_key(gone.key), gone.addresses[0])

@@ -1,33 +1,30 @@
 """Looking for the reason why players cannot find or reach each other."""
 
+import sys
 from collections.abc import AsyncIterator
 from typing import Literal, NamedTuple
 
 import trio
 
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.i18n import Phrase
 from p2p_dubito.net import mdns
 from p2p_dubito.net.channel import Unreachable, WrongVersion, probe
 from p2p_dubito.net.discovery import open_discovery
-from p2p_dubito.net.interfaces import LocalAddress, usable_addresses
+from p2p_dubito.net.interfaces import LocalAddress, local_addresses, usable_addresses
 from p2p_dubito.net.listing import Nearby
 from p2p_dubito.net.nearby import Outcome
 from p2p_dubito.net.transport import MAX_ADDRESSES, Address, TcpNetwork
 from p2p_dubito.text import tidy
 
-_BY_ADDRESS = "use `dubito join HOST:PORT` with the address on the host's screen."
-_NOT_REACHED = (
-    "Check that the table is still open at that address, that both computers are on one network, and that "
-    "the host's firewall lets in TCP on that port. Or let somebody else host: one player who can only dial "
-    "out can still play."
-)
-
 
 class Finding(NamedTuple):
+    """What one check found, and the steps that could mend it."""
+
     verdict: Literal["ok", "note", "problem"]
-    tried: str
-    found: str
-    advice: str = ""
+    tried: Phrase
+    found: Phrase
+    advice: tuple[Phrase, ...] = ()
 
 
 async def examine(interface: str | None, target: Address | None) -> AsyncIterator[Finding]:
@@ -35,6 +32,8 @@ async def examine(interface: str | None, target: Address | None) -> AsyncIterato
     network = TcpNetwork(interface)
     addresses = usable_addresses(network.only)
     yield _judge_addresses(addresses, chosen=network.only is not None)
+    if not network.only and (unplugged := [local for local in local_addresses() if not local.connected]):
+        yield Finding("note", Phrase("doctor.unplugged"), _first_few(unplugged))
     yield await _try_listening(network)
     for finding in await _try_multicast(addresses) + await _look_for_tables(interface):
         yield finding
@@ -44,31 +43,43 @@ async def examine(interface: str | None, target: Address | None) -> AsyncIterato
             outcome = await probe(network, [target])
         except (Unreachable, WrongVersion) as error:
             outcome = error
-        yield _judge_table(f"Calling {target}", outcome)
+        yield _judge_table(Phrase("doctor.calling", address=str(target)), outcome)
 
 
 def _judge_addresses(addresses: list[LocalAddress], *, chosen: bool) -> Finding:
-    tried = "Listing this computer's addresses"
-    found = ", ".join(f"{local.ip} ({tidy(local.device)})" for local in addresses[:MAX_ADDRESSES]) or "none"
-    if len(addresses) > MAX_ADDRESSES:
-        found += f" and {len(addresses) - MAX_ADDRESSES} more"
+    tried, found = Phrase("doctor.addresses"), _first_few(addresses)
     if not addresses or addresses[0].ip.is_loopback:
-        step = "Leave out --interface" if chosen else "Connect to the Wi-Fi or plug in a cable"
-        advice = f"Only players on this computer can join. {step} to play with others."
-        return Finding("note" if chosen else "problem", tried, found, advice)
-    if addresses[0].virtual:
-        advice = "That looks like a VPN or a container. If your friends are not on it, connect to the LAN."
-        return Finding("note", tried, found, advice)
+        advice = Phrase("doctor.loopback-chosen" if chosen else "doctor.offline")
+        return Finding("note" if chosen else "problem", tried, found, (advice,))
+    best = addresses[0]
+    if not best.connected:
+        return Finding("problem", tried, found, (Phrase("doctor.unplugged-chosen"),))
+    if best.virtual:
+        return Finding("note", tried, found, (Phrase("doctor.virtual"),))
+    if best.ip.is_link_local:
+        return Finding("note", tried, found, (Phrase("doctor.link-local"),))
+    if any(
+        not (each.virtual or each.ip.is_loopback or each.ip.version == 6)
+        for each in addresses[MAX_ADDRESSES:]
+    ):
+        return Finding("note", tried, found, (Phrase("doctor.many-networks", count=MAX_ADDRESSES),))
     return Finding("ok", tried, found)
 
 
+def _first_few(addresses: list[LocalAddress]) -> Phrase:
+    shown, more = [str(local) for local in addresses[:MAX_ADDRESSES]], len(addresses) - MAX_ADDRESSES
+    if more > 0:
+        return Phrase("doctor.and-more", shown=shown, count=more)
+    return Phrase("text", text=shown) if shown else Phrase("none")
+
+
 async def _try_listening(network: TcpNetwork) -> Finding:
-    tried = "Opening a TCP port"
+    tried = Phrase("doctor.listening")
     try:
         async with await network.listen() as listener:
-            return Finding("ok", tried, f"a table here would be at {listener.addresses()[0].host}")
+            return Finding("ok", tried, Phrase("doctor.would-be-at", host=listener.addresses()[0].host))
     except DubitoError as error:
-        return Finding("problem", tried, "it failed", str(error))
+        return Finding("problem", tried, Phrase("doctor.failed"), (Phrase("text", text=error),))
 
 
 async def _try_multicast(addresses: list[LocalAddress]) -> list[Finding]:
@@ -88,20 +99,17 @@ async def _try_multicast(addresses: list[LocalAddress]) -> list[Finding]:
         for device in devices:
             nursery.start_soon(listen_on, device)
     if refusals:
-        advice = (
-            "Close the other mDNS program, or let it share (Avahi: disallow-other-stacks=no). "
-            f"Until then, {_BY_ADDRESS}"
-        )
-        return [Finding("problem", "Opening the mDNS port", str(refusals[0]), advice)]
+        advice = (Phrase("doctor.share-port"), Phrase("doctor.by-address"))
+        return [Finding("problem", Phrase("doctor.mdns-port"), Phrase("text", text=refusals[0]), advice)]
     return [_judge_echo(device, heard[device], any(heard.values())) for device in devices]
 
 
 def _judge_echo(device: str, heard: bool, any_heard: bool) -> Finding:
-    tried = f"Sending multicast on {tidy(device)}"
+    tried = Phrase("doctor.multicast", device=tidy(device))
     if heard:
-        return Finding("ok", tried, "it came back")
-    advice = f"If that device is connected, allow UDP port 5353 in this computer's firewall, or {_BY_ADDRESS}"
-    return Finding("note" if any_heard else "problem", tried, "it did not come back", advice)
+        return Finding("ok", tried, Phrase("doctor.came-back"))
+    advice = (*_own_permission(), Phrase("doctor.allow-mdns"), Phrase("doctor.by-address"))
+    return Finding("note" if any_heard else "problem", tried, Phrase("doctor.never-came-back"), advice)
 
 
 async def _look_for_tables(interface: str | None) -> list[Finding]:
@@ -109,24 +117,29 @@ async def _look_for_tables(interface: str | None) -> list[Finding]:
         await discovery.look()
         failures = [outcome for outcome in discovery.outcomes().values() if not isinstance(outcome, Nearby)]
         outcomes: list[Outcome] = [*discovery.tables(), *failures]
-    advice = (
-        "If a table is open, check that both computers are on one network. Guest Wi-Fi and VPNs often "
-        f"drop multicast: there, {_BY_ADDRESS} `dubito doctor HOST:PORT` tests that address."
-    )
-    findings = [_judge_table("Calling an announced table", outcome) for outcome in outcomes]
-    return findings or [Finding("note", "Asking for tables by mDNS", "none is announced", advice)]
+    if outcomes:
+        return [_judge_table(Phrase("doctor.calling-announced"), outcome) for outcome in outcomes]
+    # A host without the permission is not heard either, so it is named on every system.
+    advice = ("doctor.one-network", "doctor.isolation", "doctor.mac-permission", "doctor.by-address")
+    return [Finding("note", Phrase("doctor.asking"), Phrase("doctor.no-table"), tuple(map(Phrase, advice)))]
 
 
-def _judge_table(tried: str, outcome: Outcome) -> Finding:
+def _judge_table(tried: Phrase, outcome: Outcome) -> Finding:
     if isinstance(outcome, WrongVersion):
-        return Finding("problem", tried, "it speaks another version", str(outcome))
+        return Finding("problem", tried, Phrase("doctor.other-version"), (Phrase("text", text=outcome),))
     if isinstance(outcome, Unreachable):
-        found = ", ".join(f"{address} ({why})" for address, why in outcome.reasons.items())
-        return Finding("problem", tried, f"cannot reach {found}", _NOT_REACHED)
+        reasons = [Phrase("doctor.reason", address=str(at), why=why) for at, why in outcome.reasons.items()]
+        advice = (*_own_permission(), Phrase("doctor.not-reached"), Phrase("doctor.isolation"))
+        return Finding("problem", tried, Phrase("doctor.unreachable", reasons=reasons), advice)
     info, address = outcome.info, outcome.addresses[0]
     if info.game:
-        return Finding("ok", tried, f"'{info.table}' answers at {address}, and its game has started")
-    code = " --code PHRASE" if info.private else ""
-    return Finding(
-        "ok", tried, f"'{info.table}' answers", f"To sit down: dubito join {address.for_shell()}{code}"
+        return Finding("ok", tried, Phrase("doctor.playing", table=info.table, address=str(address)))
+    sit_down = Phrase(
+        "doctor.sit-down-private" if info.private else "doctor.sit-down", address=address.for_shell()
     )
+    return Finding("ok", tried, Phrase("doctor.answers", table=info.table), (sit_down,))
+
+
+def _own_permission() -> list[Phrase]:
+    """Without it, macOS fails every packet for the LAN as if there were no route."""
+    return [Phrase("doctor.mac-permission")] if sys.platform == "darwin" else []

@@ -9,26 +9,37 @@ from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Phrase
 from p2p_dubito.text import tidy
 
-# Unix device names, then words in Windows adapter descriptions.
+# Networks that end inside this computer.
+_CONTAINERS = re.compile(r"^(docker|br-[0-9a-f]{12}$|veth(?!ernet)|podman|cni|cali|flannel)", re.IGNORECASE)
+# Those of VPNs and virtual machines, which do sometimes carry the LAN: Unix device names, then words in
+# Windows adapter descriptions.
 _VIRTUAL = re.compile(
-    r"^(docker|br-|veth|virbr|vnet|vmnet|vmenet|vbox|lx[cd]|incus|podman|cni|cali|flannel|tun|tap|utun|wg|zt|ppp"
-    r"|ipsec|awdl|llw|anpi|bridge\d{3})|virtual|vmware|hyper-v|vpn|tunnel|wireguard|tailscale|zerotier",
+    r"^(virbr|vnet|vmnet|vmenet|vbox|lx[cd]|incus|tun|tap|utun|wg|zt|ppp|ipsec|awdl|llw|anpi|bridge\d{3})"
+    r"|virtual|vmware|hyper-v|vpn|tunnel|wireguard|tailscale|zerotier",
     re.IGNORECASE,
 )
 _PHYSICAL = re.compile(r"^(en|eth|wl)|ethernet|wi-?fi|wireless", re.IGNORECASE)
+_VLAN_OR_ALIAS = re.compile(r"^\S+[.:]\d+$|^vlan")
 _HOME_NETWORKS = ip_network("192.168.0.0/16")
 
 
 class LocalAddress(NamedTuple):
+    """One address of one network device of this computer."""
+
     ip: IPv4Address | IPv6Address
     prefix: int
     device: str
     device_index: int
+    connected: bool = True  # an unplugged port can keep its address
+    silent: bool = False  # the device has never received a packet, so nobody seems to be on its network
+
+    def __str__(self) -> str:
+        return f"{self.ip} ({tidy(self.device)})"
 
     @property
     def virtual(self) -> bool:
         """Whether it belongs to a container, a virtual machine or a VPN."""
-        return bool(_VIRTUAL.search(self.device))
+        return bool(_CONTAINERS.search(self.device) or _VIRTUAL.search(self.device))
 
     @property
     def zone(self) -> int:
@@ -51,12 +62,15 @@ def local_addresses() -> list[LocalAddress]:
         adapters = list(ifaddr.get_adapters())
     except OSError:
         return []
+    unplugged, silent = _idle_devices()
     found = (
         LocalAddress(
             ip_address(entry.ip if isinstance(entry.ip, str) else entry.ip[0]),
             entry.network_prefix,
             adapter.nice_name,
             adapter.index or 0,
+            connected=_system_name(entry.nice_name) not in unplugged,
+            silent=_system_name(entry.nice_name) in silent,
         )
         for adapter in adapters
         for entry in adapter.ips
@@ -64,13 +78,36 @@ def local_addresses() -> list[LocalAddress]:
     return sorted(found, key=_rank)
 
 
+def _idle_devices() -> tuple[set[str], set[str]]:
+    """The devices that have no link, and those that have received nothing. ifaddr tells neither."""
+    import psutil
+
+    try:
+        states, counters = psutil.net_if_stats(), psutil.net_io_counters(pernic=True, nowrap=False)
+    except (OSError, RuntimeError):  # some systems do not let an ordinary program ask
+        return set(), set()
+    return (
+        {name for name, state in states.items() if not state.isup},
+        {name for name, counter in counters.items() if not counter.packets_recv},
+    )
+
+
+def _system_name(name: str) -> str:
+    """Linux lists a second address of eth0 under a label such as eth0:1."""
+    return name.partition(":")[0]
+
+
 def usable_addresses(only: LocalAddress | None) -> list[LocalAddress]:
-    """The addresses worth playing on: `only` if given, else all but the clutter of virtual devices."""
+    """The addresses worth playing on: `only` if given, else all but the dead and the clutter."""
     found = local_addresses()
     if only:
         return [local for local in found if local.ip == only.ip][:1]
     # macOS gives its loopback device fe80::1, which leads nowhere.
-    return [local for local in found if not (local.zone and (local.virtual or local.device == "lo0"))]
+    return [
+        local
+        for local in found
+        if local.connected and not (local.zone and (local.virtual or local.device == "lo0"))
+    ]
 
 
 def find_interface(text: str) -> LocalAddress:
@@ -84,7 +121,7 @@ def find_interface(text: str) -> LocalAddress:
     for local in found:
         if local.ip == wanted and zone in ("", local.device, str(local.device_index)):
             return local
-    choices = [f"{local.ip} ({tidy(local.device)})" for local in found] or Phrase("none")
+    choices = [str(local) for local in found] or Phrase("none")
     raise DubitoError(Phrase("error.interface", address=tidy(text, 64), choices=choices))
 
 
@@ -100,11 +137,16 @@ def remoteness(host: str, ours: Sequence[LocalAddress]) -> tuple[int, ...]:
 
 
 def _rank(local: LocalAddress) -> tuple[int, ...]:
+    """Each line outweighs all below it. The first address is shown, and the first few are announced."""
     ip = local.ip
     return (
+        not local.connected,
         ip.is_loopback,
+        bool(_CONTAINERS.search(local.device)),
+        ip.is_link_local,  # which any device gives itself, even a bridge's port or a cable to nowhere
         local.virtual,
-        ip.is_link_local,
+        bool(_VLAN_OR_ALIAS.search(local.device)),
+        local.silent,
         ip.version,
         local.virtual or not _PHYSICAL.search(local.device),
         ip not in _HOME_NETWORKS,

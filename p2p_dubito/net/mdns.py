@@ -13,6 +13,7 @@ from typing import NamedTuple
 import zeroconf
 from zeroconf import (  # type: ignore[attr-defined]
     DNSOutgoing,
+    DNSPointer,
     DNSQuestion,
     DNSService,
     DNSText,
@@ -33,6 +34,7 @@ ECHO_TIME = 1.5
 
 _LABEL = "dubito-"
 _ECHO_TRIES = 3
+_REFRESH_AT = 0.8  # of a record's life (RFC 6762 section 5.2)
 _KEY = re.compile(b"[0-9a-f]{64}")
 _QUERY, _RESPONSE = 0x0000, 0x8400
 _PTR, _TXT, _SRV = 12, 16, 33
@@ -48,9 +50,12 @@ class Announcement(NamedTuple):
     key: bytes
     playing: bool
     addresses: tuple[Address, ...]
+    computer: bytes | None = None  # a key that stays the same from game to game
 
 
 class NoMdns(DubitoError):
+    """This computer can neither announce a table nor hear of one."""
+
     def __init__(self, error: Exception) -> None:
         # Windows reports a port that is held exclusively as forbidden.
         taken = isinstance(error, OSError) and error.errno in (errno.EADDRINUSE, errno.EACCES)
@@ -63,7 +68,7 @@ class Mdns:
     def __init__(self, addresses: Sequence[LocalAddress], on_news: Callable[[], None]) -> None:
         self._zeroconf = _open(addresses)
         self._zeroconf.add_listener(
-            _Ear(lambda name: name.endswith(SERVICE) or name.startswith(_LABEL), on_news), None
+            _RecordListener(lambda name: name.endswith(SERVICE) or name.startswith(_LABEL), on_news), None
         )
 
     def move_to(self, addresses: Sequence[LocalAddress]) -> None:
@@ -75,20 +80,39 @@ class Mdns:
         with suppress(*_FAILURES):
             self._zeroconf.register_service(info, cooperating_responders=True)
 
+    def repeat(self, info: ServiceInfo) -> None:
+        with suppress(*_FAILURES):
+            self._zeroconf.send(self._zeroconf.generate_service_broadcast(info, None))
+
     def withdraw(self, info: ServiceInfo) -> None:
         with suppress(*_FAILURES):
             self._zeroconf.unregister_service(info)
 
-    def ask(self) -> None:
-        """Ask every seat to speak up. zeroconf's own browser stops asking after a few seconds."""
-        query = DNSOutgoing(_QUERY)
+    def ask(self, *, unicast: bool) -> None:
+        """Ask every seat to speak up, but for those that we know well (RFC 6762 section 7.1)."""
+        query, now = DNSOutgoing(_QUERY), zeroconf.current_time_millis()
         # A unicast reply comes at once, but reaches only one of this computer's programs.
-        query.add_question(DNSQuestion(SERVICE, _PTR, _INTERNET | _UNICAST_REPLY))
+        if unicast:
+            query.add_question(DNSQuestion(SERVICE, _PTR, _INTERNET | _UNICAST_REPLY))
         query.add_question(DNSQuestion(SERVICE, _PTR, _INTERNET))
+        # The pointer outlives the records that come with it, so it is their age that counts.
+        known = {each.key for each in self._services() if not each.is_stale(now) and self._resolve(each.key)}
+        for pointer in self._zeroconf.cache.get_all_by_details(SERVICE, _PTR, _INTERNET):
+            if isinstance(pointer, DNSPointer) and pointer.alias_key in known and not pointer.is_stale(now):
+                query.add_answer_at_time(pointer, now)
         self._zeroconf.send(query)
+
+    def needs_refreshing(self) -> bool:
+        """Whether some seat will soon be forgotten unless it is asked to speak."""
+        now = zeroconf.current_time_millis()
+        return any(now - each.created > 1000 * each.ttl * _REFRESH_AT for each in self._services())
 
     def announcements(self) -> list[Announcement]:
         """The seats in the cache, the most recently heard first."""
+        names = dict.fromkeys(record.key for record in self._services())
+        return [found for name in names if (found := self._resolve(name))]
+
+    def _services(self) -> list[DNSService]:
         cache, now = self._zeroconf.cache, zeroconf.current_time_millis()
         services = [
             record
@@ -97,9 +121,7 @@ class Mdns:
             for record in cache.get_all_by_details(name, _SRV, _INTERNET)
             if isinstance(record, DNSService) and not record.is_expired(now)
         ]
-        services.sort(key=lambda record: record.created, reverse=True)
-        names = dict.fromkeys(record.key for record in services[:MAX_ANNOUNCEMENTS])
-        return [found for name in names if (found := self._resolve(name))]
+        return sorted(services, key=lambda record: record.created, reverse=True)[:MAX_ANNOUNCEMENTS]
 
     def _resolve(self, name: str) -> Announcement | None:
         try:
@@ -114,30 +136,37 @@ class Mdns:
             self._zeroconf.close()
 
 
-def write_announcement(addresses: Sequence[Address], key: bytes, game: str | None) -> ServiceInfo:
+def write_announcement(
+    addresses: Sequence[Address], key: bytes, game: str | None, computer: bytes | None = None
+) -> ServiceInfo:
     """Records under a name never used before, so that no cache can mix them with older ones."""
     label = _fresh_label()
+    text = {"key": key.hex(), "game": game, "computer": computer.hex() if computer else None}
     return ServiceInfo(
         SERVICE,
         f"{label}.{SERVICE}",
         addresses[0].port,
-        properties={"key": key.hex()} | ({"game": game} if game else {}),
+        properties={name: value for name, value in text.items() if value},
         server=f"{label}.local.",
         parsed_addresses=[address.host for address in addresses],
     )
 
 
 def read_announcement(info: ServiceInfo) -> Announcement | None:
-    key = info.properties.get(b"key") or b""
+    key, computer = (_read_key(info.properties.get(name)) for name in (b"key", b"computer"))
     hosts = sorted(
         host
         for host in set(info.parsed_addresses())
         if not (ip_address(host).is_multicast or ip_address(host).is_unspecified)
     )
-    if not (_KEY.fullmatch(key) and hosts and info.port):
+    if not (key and hosts and info.port):
         return None
     addresses = tuple(Address(host, info.port) for host in hosts[:MAX_ADDRESSES])
-    return Announcement(info.key, bytes.fromhex(key.decode()), b"game" in info.properties, addresses)
+    return Announcement(info.key, key, b"game" in info.properties, addresses, computer)
+
+
+def _read_key(text: bytes | None) -> bytes | None:
+    return bytes.fromhex(text.decode()) if text and _KEY.fullmatch(text) else None
 
 
 def hears_itself(addresses: Sequence[LocalAddress]) -> bool:
@@ -146,7 +175,7 @@ def hears_itself(addresses: Sequence[LocalAddress]) -> bool:
     echo = DNSOutgoing(_RESPONSE)
     echo.add_answer_at_time(DNSText(name, _TXT, _INTERNET, 1, b"\0"), 0)
     with _open(addresses) as responder:
-        responder.add_listener(_Ear(name.__eq__, heard.set), None)
+        responder.add_listener(_RecordListener(name.__eq__, heard.set), None)
         for _ in range(_ECHO_TRIES):
             responder.send(echo)
             if heard.wait(ECHO_TIME / _ECHO_TRIES):
@@ -173,7 +202,9 @@ def outward_addresses(addresses: Sequence[LocalAddress]) -> list[LocalAddress]:
     return [local for local in chosen if not (local.virtual or local.ip.is_loopback)] or chosen[:1]
 
 
-class _Ear(zeroconf.RecordUpdateListener):
+class _RecordListener(zeroconf.RecordUpdateListener):
+    """Calls `on_news` once for each packet that changes a record that matters."""
+
     def __init__(self, matters: Callable[[str], bool], on_news: Callable[[], None]) -> None:
         self._matters = matters
         self._on_news = on_news

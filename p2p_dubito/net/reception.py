@@ -1,5 +1,6 @@
 """A seat's one listener: sends each caller to the lobby or the game, or away."""
 
+import logging
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -15,6 +16,8 @@ from p2p_dubito.net.mesh import Mesh
 from p2p_dubito.net.transport import Listener
 
 HELLO_TIME = 5.0
+
+_log = logging.getLogger(__name__)
 
 
 class Reception:
@@ -55,6 +58,7 @@ class Reception:
                 if isinstance(hello, frames.Link) or (self.lobby and self.lobby.start_frame):
                     await self._playing.wait()
             if why := await self._direct(channel, hello):
+                _log.info("Refused %s: %s", channel.peer_host, why)
                 await channel.send(frames.encode(frames.Refuse(why)))
 
     async def _direct(self, channel: Channel, hello: frames.Join | frames.Link | frames.Watch) -> str | None:

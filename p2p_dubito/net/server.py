@@ -1,11 +1,13 @@
 """Accepting connections from anybody, within fixed bounds."""
 
+import logging
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from typing import NoReturn
 
 import trio
 
+from p2p_dubito.logs import short_key
 from p2p_dubito.net import handshake
 from p2p_dubito.net.handshake import HANDSHAKE_TIME, MAX_HANDSHAKE_FRAME, BadHandshake, Status, WrongVersion
 from p2p_dubito.net.link import STREAM_ERRORS, Channel, LinkClosed
@@ -21,6 +23,8 @@ MAX_CHANNELS_PER_HOST = 48
 
 _ACCEPT_PAUSE = 0.005
 _IDLE_ACCEPT_PAUSE = 0.2
+
+_log = logging.getLogger(__name__)
 
 
 async def serve(
@@ -85,16 +89,19 @@ class _Server:
     async def _admit(self, stream: trio.abc.Stream) -> Channel | None:
         if len(self._handshakes) >= MAX_HANDSHAKES:
             self.shed()
+        host = "a caller"
         with trio.move_on_after(HANDSHAKE_TIME) as scope:
             try:
                 host = self._handshakes[scope] = remote_host(stream)
                 tls, version = await open_as_server(stream, self._identity)
                 channel = Channel(tls, host, None, version)
                 return channel if await self._shake_hands(channel) else None
-            except (BadHandshake, WrongVersion, *STREAM_ERRORS):
-                pass
+            except (BadHandshake, WrongVersion, *STREAM_ERRORS) as error:
+                _log.info("The handshake with %s failed: %s", host, str(error) or "the connection broke")
             finally:
                 self._handshakes.pop(scope, None)
+        if scope.cancelled_caught:
+            _log.info("The handshake with %s took too long", host)
         return None
 
     async def _shake_hands(self, channel: Channel) -> bool:
@@ -105,6 +112,7 @@ class _Server:
         binding = handshake.bind(self._identity.certificate, hello, nonce, key.public)
         ours = nonce + key.public + key.sign(handshake.SERVER_PURPOSE, binding)
         if not hello.key:
+            _log.info("Describing the table to %s", channel.peer_host)
             await channel.send(ours, encode_listing(self._describe()))
             return False
         await channel.send(ours)
@@ -139,6 +147,7 @@ class _Server:
         if len(self._channels) >= MAX_CHANNELS or self._channels.count(host) >= MAX_CHANNELS_PER_HOST:
             await _tell(channel, Status.FULL)
             return
+        _log.info("Accepted %s, key %s, wire version %d", host, short_key(channel.peer_key), channel.version)
         self._channels.append(host)
         try:
             async with channel:
@@ -149,4 +158,6 @@ class _Server:
 
 
 async def _tell(channel: Channel, status: Status, payload: bytes = b"") -> None:
+    if status is not Status.OK:
+        _log.info("Refused %s: %s", channel.peer_host, status.name.lower().replace("_", " "))
     await channel.send(bytes([status]) + payload)

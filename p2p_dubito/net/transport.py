@@ -1,6 +1,9 @@
 """Byte streams between peers: over TCP, or in memory with no socket at all."""
 
+import ctypes
 import errno
+import logging
+import os
 import re
 import socket
 import sys
@@ -28,6 +31,8 @@ _HOST_AND_PORT = re.compile(
     r":(?P<port>[0-9]{1,5})",
     re.ASCII | re.IGNORECASE,
 )
+
+_log = logging.getLogger(__name__)
 
 _Endpoint = tuple[str, int] | tuple[str, int, int, int]
 
@@ -94,7 +99,9 @@ class TcpNetwork:
         if not 0 <= port < 2**16:
             raise DubitoError(Phrase("error.port.range", port=port))
         try:
-            return _TcpListener(await self._bind(port), self.only)
+            listener = _TcpListener(await self._bind(port), self.only)
+            _log.info("Listening on TCP port %d of %s", listener.port, self.only or "every address")
+            return listener
         except OSError as error:
             if error.errno == errno.EADDRINUSE:
                 raise DubitoError(Phrase("error.port.taken", port=port)) from error
@@ -147,9 +154,18 @@ class TcpNetwork:
                 await sock.bind(_endpoint(self.only, 0))
             await sock.connect(endpoint)
             return trio.SocketStream(sock)  # which sets TCP_NODELAY
-        except BaseException:
+        except BaseException as error:
             sock.close()
+            if isinstance(error, OSError) and error.errno:
+                raise OSError(error.errno, _error_text(error.errno)) from error
             raise
+
+
+def _error_text(number: int) -> str:
+    """trio words a failed connection with `os.strerror`, which calls every Winsock error unknown."""
+    if sys.platform == "win32":
+        return ctypes.FormatError(number).rstrip(". ")
+    return os.strerror(number)
 
 
 def _endpoint(local: LocalAddress, port: int) -> _Endpoint:

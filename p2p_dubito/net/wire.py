@@ -1,9 +1,11 @@
 """A channel kept alive in both directions, to which sending never blocks."""
 
+import logging
 from collections.abc import Awaitable, Callable
 
 import trio
 
+from p2p_dubito.logs import short_key
 from p2p_dubito.net.allowance import Allowance
 from p2p_dubito.net.channel import Channel, LinkClosed
 from p2p_dubito.net.frames import KEEP_ALIVE, BadFrame
@@ -13,6 +15,8 @@ SILENCE_TIME = 10.0
 FLUSH_TIME = 1.0
 MAX_UNSENT = 4 * 1024 * 1024
 FRAMES_PER_SECOND, FRAME_BURST = 1000, 5000
+
+_log = logging.getLogger(__name__)
 
 
 class Wire:
@@ -25,6 +29,7 @@ class Wire:
         self._wake = trio.Event()
         self._finishing = False
         self._scope = trio.CancelScope()
+        self._why_ended: str | None = None
 
     def send(self, frame: bytes) -> None:
         """A neighbour that reads too slowly loses the link, and catches up on its next one."""
@@ -48,6 +53,8 @@ class Wire:
 
     async def run(self, on_frame: Callable[[bytes], Awaitable[None]]) -> None:
         """Returns when the link has ended, for whatever reason. `on_frame` may raise BadFrame."""
+        peer = f"{self.channel.peer_host}, key {short_key(self.channel.peer_key)},"
+        _log.info("The link to %s is up", peer)
         try:
             async with self.channel:
                 with self._scope:
@@ -55,12 +62,16 @@ class Wire:
                         nursery.start_soon(self._until_broken, self._write)
                         await self._until_broken(lambda: self._read(on_frame))
         finally:
+            _log.info("The link to %s is down. %s", peer, self._why_ended or "We closed it.")
             self.closed.set()
 
     async def _until_broken(self, work: Callable[[], Awaitable[None]]) -> None:
         try:
             await work()
-        except (LinkClosed, BadFrame, trio.TooSlowError):
+        except (LinkClosed, BadFrame, trio.TooSlowError) as error:
+            # What is wrong with a frame is not told, since the explanation could quote it.
+            told = "It sent a malformed frame." if isinstance(error, BadFrame) else str(error)
+            self._why_ended = self._why_ended or told or "It has gone silent."
             self.drop()
 
     async def _read(self, on_frame: Callable[[bytes], Awaitable[None]]) -> None:

@@ -35,10 +35,11 @@ async def test_a_table_comes_and_goes_on_the_loopback(nursery):
         async with open_discovery("127.0.0.1") as host, open_discovery("127.0.0.1") as guest:
             guest.browse()
             guest.browse()
-            async with host.advertise(table.listener, table.key, None):
+            async with host.advertise(table.listener, table.key, None, computer=KEY):
                 while table.key not in [found.key for found in guest.tables()]:
                     await guest.tables_changed()
                 assert guest.seat_addresses(table.key) == table.addresses
+                assert guest.seat_addresses(KEY) == table.addresses
             while table.key in [found.key for found in guest.tables()]:
                 await guest.tables_changed()
             assert guest.seat_addresses(table.key) == []
@@ -105,8 +106,15 @@ def test_records_carry_no_names_and_never_collide():
     addresses = (Address("10.0.0.7", 4000), Address("fd00::7", 4000))
     first, second = (write_announcement(addresses, KEY, game) for game in (None, "ab" * 32))
     assert first.name != second.name and first.name.isascii() and len(first.name.split(".")[0]) == 23
-    assert read_announcement(first) == (first.name, KEY, False, addresses)
+    assert read_announcement(first) == (first.name, KEY, False, addresses, None)
     assert read_announcement(second).playing
+
+
+@pytest.mark.parametrize(("text", "computer"), [("ab" * 32, b"\xab" * 32), ("ab", None), (None, None)])
+def test_the_computers_key_is_optional(text, computer):
+    properties = {"key": KEY.hex(), "computer": text}
+    info = ServiceInfo(SERVICE, f"x.{SERVICE}", 1, properties=properties, parsed_addresses=["10.0.0.7"])
+    assert read_announcement(info).computer == computer
 
 
 @pytest.mark.parametrize(

@@ -51,10 +51,15 @@ def test_each_trouble_is_named_with_its_remedy():
         tables = [dubito(here, "tables"), dubito(blocked, "tables", "--json")]
         doctors, tables = list(map(outcome, doctors)), list(map(outcome, tables))
     expected = [
-        [f"{walled.address}:{port} (no answer)", "let somebody else host", "You should upgrade"],
+        [
+            f"{walled.address}:{port} (no answer)",
+            "let somebody else host",
+            "client isolation",
+            "You should upgrade",
+        ],
         ["Another program holds UDP port 5353", "dubito join HOST:PORT"],
-        ["it did not come back", "allow UDP port 5353", "none is announced"],
-        ["Connect to the Wi-Fi", "(no route to it)"],
+        ["it did not come back", "allow UDP port 5353", "none is announced", "Local Network"],
+        ["Connect to the Wi-Fi", "(no route to it)", "client isolation"],
     ]
     for (status, output, errors), phrases in zip(doctors, expected, strict=True):
         assert (status, errors) == (1, "")

@@ -6,6 +6,8 @@ import trio
 import trio.testing
 
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.net import interfaces
+from p2p_dubito.net.channel import Unreachable, probe
 from p2p_dubito.net.race import first_to_open
 from p2p_dubito.net.transport import MAX_ADDRESSES, Address, MemoryNetwork, TcpNetwork, remote_host
 
@@ -95,6 +97,18 @@ async def test_an_impossible_port_is_explained():
         await TcpNetwork("127.0.0.1").listen(70000)
 
 
+async def test_a_winsock_error_has_its_text(monkeypatch):
+    async def fail(self, endpoint):
+        raise OSError(10064, "Error connecting to ('127.0.0.1', 9): Unknown error")
+
+    network = TcpNetwork("127.0.0.1")
+    with monkeypatch.context() as patch, pytest.raises(Unreachable, match=r"\(The host is down\)"):
+        patch.setattr(trio._socket._SocketType, "connect", fail)
+        patch.setattr("ctypes.FormatError", {10064: "The host is down. "}.get, raising=False)
+        patch.setattr("sys.platform", "win32")
+        await probe(network, [Address("127.0.0.1", 9)])
+
+
 async def hosts_offered(monkeypatch, devices):
     """What a listener on every interface would offer. Its socket stays on the loopback."""
     listener = await TcpNetwork("127.0.0.1").listen()
@@ -105,6 +119,7 @@ async def hosts_offered(monkeypatch, devices):
         for index, (name, ip) in enumerate(devices, 1)
     ]
     monkeypatch.setattr(ifaddr, "get_adapters", lambda: adapters)
+    monkeypatch.setattr(interfaces, "_idle_devices", lambda: (set(), set()))
     return [address.host for address in listener.addresses()]
 
 
@@ -120,7 +135,7 @@ async def test_the_lan_comes_before_docker_and_vpn(monkeypatch):
         ("wlan0", "fd00::7"),
         ("wlan0", "10.0.0.7"),
     ]
-    expected = ["10.0.0.7", "fd00::7", "fe80::7", "172.17.0.1", "172.20.0.1", "10.8.0.2"]
+    expected = ["10.0.0.7", "fd00::7", "172.20.0.1", "10.8.0.2", "fe80::7", "172.17.0.1"]
     assert await hosts_offered(monkeypatch, devices) == expected
 
 

@@ -78,3 +78,13 @@ def test_colour_unless_no_color_is_set_and_ctrl_c_leaves_cleanly(terminal, no_co
     player.shows("Transcript: ")
     assert b"Traceback" not in player.written
     assert player.process.wait(PATIENCE) == 130
+
+
+def test_the_log_scrolls_above_a_half_typed_line(terminal):
+    host = terminal("host", "--verbose")
+    address = host.shows(r"dubito join (127\S+)\n")[1]
+    host.types("say good lu")
+    host.shows(r"> say good lu\n")
+    terminal("join", address)
+    host.shows(r"(?s)\n[\d:.]+ \w+: Accepted 127.0.0.1.*\n> say good lu\n")
+    assert "".join(host.screen.display).count("good lu") == 1

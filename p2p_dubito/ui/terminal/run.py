@@ -9,6 +9,7 @@ from p2p_dubito.app.door import Door
 from p2p_dubito.app.sitting import Sitting
 from p2p_dubito.i18n import Language
 from p2p_dubito.i18n.system import terminal_language
+from p2p_dubito.logs import diverted_log
 from p2p_dubito.net.listing import Nearby
 from p2p_dubito.ui.terminal.console import Console
 from p2p_dubito.ui.terminal.front import FrontDoor, pick_table, read_code
@@ -57,7 +58,8 @@ def _open_console(*, listen: bool) -> Iterator[Console]:
 
         console = LiveConsole()
         try:
-            yield console
+            with diverted_log(console.say):
+                yield console
         finally:
             console.close()
     else:
