@@ -1,7 +1,6 @@
 """What text from other people may contain."""
 
 import re
-from collections.abc import Collection
 
 MAX_NAME = 40
 MAX_CHAT = 280
@@ -24,13 +23,3 @@ def tidy(text: str, limit: int = MAX_NAME) -> str:
 
 def is_name(text: str) -> bool:
     return 0 < len(text) <= MAX_NAME and text == printable(text).strip(" ")
-
-
-def unique_name(name: str, taken: Collection[str]) -> str:
-    """Number a name that somebody at the table already has."""
-    folded = {other.casefold() for other in taken}
-    candidate, number = name, 1
-    while candidate.casefold() in folded:
-        number += 1
-        candidate = f"{name[: MAX_NAME - 4].rstrip()} {number}"
-    return candidate

@@ -2,7 +2,6 @@
 
 import getpass
 import os
-import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import partial
@@ -20,20 +19,24 @@ from p2p_dubito.bots.levels import Level, make_bot, resumed_level
 from p2p_dubito.core.settings import MAX_TIME_MS, Settings
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Phrase
+from p2p_dubito.names import clean_name
 from p2p_dubito.net.background import open_background
 from p2p_dubito.net.guest import CodeNeeded
+from p2p_dubito.net.in_process import InProcessFirst
 from p2p_dubito.net.journal import Journal, JournalError
 from p2p_dubito.net.listing import Nearby
 from p2p_dubito.net.transport import Address, MemoryNetwork, TcpNetwork
 from p2p_dubito.rules.house import MAX_PLAYERS, check_seats
+from p2p_dubito.storage.room import check_room, try_writing
 from p2p_dubito.text import MAX_NAME, tidy
 
 if TYPE_CHECKING:
     from p2p_dubito.net.discovery import Discovery
 
-__all__ = ["CodeNeeded", "Door", "SeatOptions", "open_door"]
+__all__ = ["PRACTICE", "CodeNeeded", "Door", "SeatOptions", "open_door"]
 
 _CLASSIC = Settings()
+PRACTICE = Settings(grace_ms=MAX_TIME_MS, spectators=False)  # bots do not mind waiting
 
 
 @asynccontextmanager
@@ -93,7 +96,8 @@ class Door:
         bot_level: Level = "normal",
     ) -> Sitting:
         _check_seating(seats, bots, bot_level)
-        name = tidy(self.name if table is None else table) or self.name
+        check_room(self.home.journals, 1 + bots)
+        name = clean_name(self.name if table is None else table) or self.name
         entrance = partial(
             Visit.host,
             table=name,
@@ -108,11 +112,10 @@ class Door:
         return sitting
 
     async def practice(
-        self, *, seats: int = 4, settings: Settings = _CLASSIC, bot_level: Level = "normal"
+        self, *, seats: int = 4, settings: Settings = PRACTICE, bot_level: Level = "normal"
     ) -> Sitting:
         _check_seating(seats, seats - 1, bot_level)
-        if settings.grace_ms == _CLASSIC.grace_ms:
-            settings = replace(settings, grace_ms=MAX_TIME_MS)  # bots do not mind waiting
+        check_room(self.home.journals, seats)
         sitting = await self._sit(
             self._offline(), lambda visit: visit.host("Practice", settings, seats, 0, None, True)
         )
@@ -156,7 +159,7 @@ class Door:
         name = self.home.preferences().get("name", "")
         with suppress(OSError, KeyError, ImportError):
             name = name or getpass.getuser().capitalize()
-        return tidy(name) or "Player"
+        return clean_name(name) or "Player"
 
     def _offline(self) -> Venue:
         return Venue(self.home, MemoryNetwork(), None, offline=True)
@@ -164,7 +167,7 @@ class Door:
     async def _open_lan(self) -> Venue:
         async with self._opening:
             if self._lan is None:
-                network = TcpNetwork(self._options.interface)
+                network = InProcessFirst(TcpNetwork(self._options.interface))
                 self._lan = Venue(self.home, network, await self._nursery.start(self._hold_discovery))
             return self._lan
 
@@ -179,7 +182,6 @@ class Door:
                     self.sitting.refresh()
 
     async def _sit(self, venue: Venue, entrance: Entrance, name: str | None = None) -> Sitting:
-        _check_folder(self.home.journals, "Set DUBITO_HOME to a folder that you can write to.", create=True)
         sitting = Sitting(self._nursery, venue, replace(self._options, name=name or self.name))
         await sitting.enter(entrance)
         self.sitting = sitting
@@ -191,7 +193,7 @@ def _whereabouts(target: Nearby | Address) -> tuple[tuple[Address, ...], bytes |
 
 
 def _checked_name(name: str) -> str:
-    if not (clean := tidy(name)):
+    if not (clean := clean_name(name)):
         raise DubitoError(f"A name needs 1 to {MAX_NAME} visible characters. Choose another.")
     return clean
 
@@ -215,14 +217,7 @@ def _check_transcript(path: Path) -> None:
     advice = "Give --transcript the name of a file in a folder that you can write to."
     if os.path.exists(path) and not os.path.isfile(path):
         raise DubitoError(f"{path} is not an ordinary file. {advice}")
-    _check_folder(path.parent, advice, create=False)
-
-
-def _check_folder(folder: Path, advice: str, *, create: bool) -> None:
-    """Fail before a game rather than after it."""
     try:
-        if create:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
+        try_writing(folder := path.parent)
     except OSError as error:
         raise DubitoError(f"Cannot write in {folder}: {error.strerror}. {advice}") from None

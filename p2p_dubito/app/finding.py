@@ -73,7 +73,7 @@ async def resume_game(door: Door, game: str | None, name: str | None) -> Sitting
     if saved:
         seats = "; ".join(f"{each.name} at {each.table} ({each.fingerprint})" for each in saved)
         raise DubitoError(f"No unfinished game fits. Choose by table and --name from: {seats}.")
-    for path in door.home.journals.glob("*.jsonl"):
+    for path in door.home.journal_files():
         read_header(path)  # says what is wrong with one that could not be listed
     raise DubitoError(f"No unfinished game is waiting in {door.home.path}. Start a new one with `dubito`.")
 

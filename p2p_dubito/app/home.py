@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 import msgspec
 
 from p2p_dubito.core.charter import BadCharter, Charter
+from p2p_dubito.errors import DubitoError
 from p2p_dubito.files import write_private
+from p2p_dubito.i18n import Phrase
 from p2p_dubito.net.journal import Header, JournalError, in_use, read_header
 from p2p_dubito.storage.preferences import (
     SETTINGS_FILE,
@@ -70,6 +72,15 @@ class Home:
         return _newest_first(
             saved for saved, header in seats if not header.bot_level and not in_use(saved.path)
         )
+
+    def journal_files(self) -> list[Path]:
+        """Raises DubitoError if the folder cannot be read, where a search would just find nothing."""
+        try:
+            return [path for path in self.journals.iterdir() if path.suffix == ".jsonl"]
+        except FileNotFoundError:
+            return []
+        except OSError as error:
+            raise DubitoError(Phrase("error.home.unreadable", folder=self.journals, cause=error)) from None
 
     def saved_seat(self, journal: Path) -> SavedGame:
         _, charter, seat = read_header(journal)

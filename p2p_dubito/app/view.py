@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.i18n import Phrase
+from p2p_dubito.net.cautions import Caution
 from p2p_dubito.rules.events import Event, Outcome, Played
 
 Stage = Literal["lobby", "dealing", "playing", "over"]
@@ -84,6 +85,7 @@ class TableView(Struct, frozen=True, kw_only=True):
     private: bool = False
     addresses: tuple[str, ...] = ()  # for `dubito join HOST:PORT`, best first
     network_problem: Phrase | None = None
+    cautions: tuple[Caution, ...] = ()  # they stay through the game, as the last to come sees no lobby
 
     # The game.
     order: tuple[int, ...] = ()

@@ -36,6 +36,7 @@ def view_of(visit: Visit, muted: Collection[int]) -> TableView:
         me=charter.keys.index(visit.key) if visit.key in charter.keys else None,
         fingerprint=charter.fingerprint,
         seats=side.seats if side else None,
+        cautions=visit.cautions,
         private=visit.code is not None or (lobby is not None and lobby.invited_only),
     )
     if match:

@@ -17,8 +17,10 @@ from p2p_dubito.core.charter import Charter, Player
 from p2p_dubito.core.seat import SECRET_BYTES, signing_key
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.errors import DubitoError, first_error
+from p2p_dubito.names import seat_name
 from p2p_dubito.net import frames
 from p2p_dubito.net.background import first_of
+from p2p_dubito.net.cautions import Caution
 from p2p_dubito.net.channel import Identity
 from p2p_dubito.net.guest import Guest
 from p2p_dubito.net.journal import Header, Journal
@@ -26,6 +28,7 @@ from p2p_dubito.net.lobby import Lobby
 from p2p_dubito.net.mesh import Routes
 from p2p_dubito.net.reception import Reception
 from p2p_dubito.net.transport import Address, Listener
+from p2p_dubito.storage.room import check_room
 
 
 class Visit:
@@ -51,6 +54,7 @@ class Visit:
         self._companion = companion
         self._on_change = on_change
         self._secret = os.urandom(SECRET_BYTES)
+        self._cautions: tuple[Caution, ...] = ()
         self._scope = trio.CancelScope()
 
     @property
@@ -71,6 +75,13 @@ class Visit:
         own = self._options.turn_ms
         return (self.charter.settings.turn_ms if own is None else own) / 1000
 
+    @property
+    def cautions(self) -> tuple[Caution, ...]:
+        side = self.lobby or self.guest
+        if side and not (self.match or self._venue.offline or self._companion):
+            self._cautions = side.cautions()
+        return self._cautions
+
     def addresses(self) -> list[Address]:
         return self.listener.addresses() if self.listener else []
 
@@ -83,15 +94,18 @@ class Visit:
         code: str | None,
         invited_only: bool,
     ) -> None:
+        self._check_room()
         self.listener = await self._venue.network.listen(port)
         self._take_key(code)
-        me = Player(name=self._name, bot=self._is_bot, key=self.key.hex(), nonce=os.urandom(32).hex())
+        name = seat_name(self._name, ())
+        me = Player(name=name, bot=self._is_bot, key=self.key.hex(), nonce=os.urandom(32).hex())
         draft = Charter(table=table, settings=settings, players=(me,))
         self.lobby = Lobby(draft, seats, self.addresses, self._on_change, invited_only=invited_only)
 
     async def join(
         self, addresses: Sequence[Address], key: bytes | None, code: str | None, ticket: str
     ) -> None:
+        self._check_room()
         self.listener = await self._venue.network.listen()
         self._take_key(code)
         own = frames.write_addresses(self.addresses())
@@ -103,6 +117,7 @@ class Visit:
             raise
 
     async def watch(self, addresses: Sequence[Address], key: bytes | None, code: str | None) -> None:
+        self._check_room()
         self._take_key(code)
         self.guest = await Guest.knock(self._routes, addresses, key, frames.Watch())
 
@@ -151,6 +166,10 @@ class Visit:
     def _is_bot(self) -> bool:
         return self._options.strategy is not None
 
+    def _check_room(self) -> None:
+        check_room(self._venue.home.journals)
+        check_room(self._venue.home.games)
+
     def _take_key(self, code: str | None) -> None:
         discovery = self._venue.discovery
         look_up = discovery.seat_addresses if discovery else lambda key: []
@@ -187,6 +206,7 @@ class Visit:
         return self.lobby.start_frame.addresses
 
     async def _begin(self, addresses: Sequence[tuple[str, ...]]) -> None:
+        self._on_change()  # the cautions are now final
         charter, companion, journal = self.charter, self._companion, None
         if self.listener:
             owner = companion.owner() if companion else None

@@ -10,8 +10,9 @@ from functools import partial
 from pathlib import Path
 
 import trio
+from msgspec.structs import replace
 
-from p2p_dubito.app.door import CodeNeeded, Door, SeatOptions, open_door
+from p2p_dubito.app.door import PRACTICE, CodeNeeded, Door, SeatOptions, open_door
 from p2p_dubito.app.finding import find_table, resume_game
 from p2p_dubito.app.home import Home
 from p2p_dubito.app.sitting import Sitting
@@ -133,7 +134,7 @@ async def _show(door: Door, sitting: Sitting | None, args: argparse.Namespace) -
     if (args.ui or ("web" if not args.bot and _is_terminal() and _has_desktop() else "terminal")) == "web":
         from p2p_dubito.ui.web.server import run_web
 
-        await run_web(door, sitting, open_browser=not args.no_open)
+        await run_web(door, sitting, open_browser=not args.no_open and _may_open_browser())
     else:
         await run_terminal(door, sitting)
 
@@ -142,8 +143,17 @@ def _is_terminal() -> bool:
     return all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout))
 
 
+def _is_remote() -> bool:
+    return any(os.environ.get(name) for name in ("SSH_CONNECTION", "SSH_CLIENT", "SSH_TTY"))
+
+
+def _may_open_browser() -> bool:
+    """Without a desktop, the system's choice is a text browser, which would take over the terminal."""
+    return _has_desktop() or (bool(os.environ.get("BROWSER")) and not _is_remote())
+
+
 def _has_desktop() -> bool:
-    if any(os.environ.get(name) for name in ("SSH_CONNECTION", "SSH_CLIENT", "SSH_TTY")):
+    if _is_remote():
         return False
     displays = (os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY"))
     return sys.platform in ("win32", "darwin") or any(displays)
@@ -151,7 +161,8 @@ def _has_desktop() -> bool:
 
 def _settings(args: argparse.Namespace) -> Settings:
     times = {"doubt_ms": args.doubt_time, "grace_ms": args.grace, "turn_ms": args.turn_time}
-    return Settings(
+    return replace(
+        PRACTICE if args.command == "practice" else Settings(),
         rules=rules_from(args),
         disclose=not args.keep_hands_secret,
         spectators=args.command == "host" and not args.no_spectators,

@@ -11,7 +11,7 @@ from p2p_dubito.core.encoding import MAX_NUMBER, canonical
 from p2p_dubito.core.rollcall import Call
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Phrase
-from p2p_dubito.net.transport import MAX_ADDRESSES, Address
+from p2p_dubito.net.transport import MAX_ADDRESSES, MEMORY_HOST, Address
 from p2p_dubito.rules.house import MAX_PLAYERS
 from p2p_dubito.text import MAX_CHAT, MAX_NAME
 
@@ -150,7 +150,7 @@ def read_addresses(texts: Iterable[str], seen_at: str | None = None) -> list[Add
             addresses.append(Address.parse(text))
         except DubitoError:
             continue
-    first = [Address(seen_at, addresses[0].port)] if seen_at and addresses else []
+    first = [Address(seen_at, addresses[0].port)] if addresses and seen_at and seen_at != MEMORY_HOST else []
     return list(dict.fromkeys(first + addresses))
 
 

@@ -1,18 +1,20 @@
 """A guest's side of a lobby."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from functools import partial
 
 import trio
 
-from p2p_dubito.core.charter import BadCharter, Charter
+from p2p_dubito.core.charter import BadCharter, Charter, Player
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Phrase
 from p2p_dubito.net import frames
+from p2p_dubito.net.cautions import Caution, ChangedRules, computers_by_address, table_cautions
 from p2p_dubito.net.channel import Channel, LinkClosed, Unreachable, connect
 from p2p_dubito.net.mesh import Routes
-from p2p_dubito.net.transport import Address
+from p2p_dubito.net.start_check import SettingsWatch, check_entry, check_start
+from p2p_dubito.net.transport import MEMORY_HOST, Address
 from p2p_dubito.net.wire import SILENCE_TIME, Wire
 from p2p_dubito.rules.house import MIN_PLAYERS
 
@@ -40,10 +42,29 @@ class Guest:
 
     def __init__(self, channel: Channel, key: bytes, hello: frames.Join | frames.Watch, first: bytes) -> None:
         self._channel = channel
-        self._entry = (key.hex(), hello.nonce) if isinstance(hello, frames.Join) else None
+        self._hello = hello
+        self._entry: Player | None = None
+        if isinstance(hello, frames.Join):
+            self._entry = Player(name=hello.name, bot=hello.bot, key=key.hex(), nonce=hello.nonce)
+        self._roster: Charter | None = None
+        self._computers: Sequence[Hashable] | None = None  # known from the start on
+        self._signing = False
         self.seats: int | None = None
         self.addresses: list[tuple[str, ...]] | None = None
         self._read(first)
+        self._settings = SettingsWatch(self.draft.settings)
+
+    def cautions(self) -> tuple[Caution, ...]:
+        """A roster does not say where seats are, so until the start, bots are taken to be the host's."""
+        started, before = self.addresses is not None, self._settings.before
+        own_key = self._entry.key if self._entry else None
+        bots_with_host = [
+            0 if player.bot and player.key != own_key else seat
+            for seat, player in enumerate(self.draft.players)
+        ]
+        computers, planned = self._computers or bots_with_host, None if started else self.seats
+        cautions = table_cautions(self.draft, computers, planned, guessed=not self._computers)
+        return (ChangedRules(before, started), *cautions) if before and not self._signing else cautions
 
     @staticmethod
     async def knock(
@@ -63,7 +84,10 @@ class Guest:
 
     async def wait(self, on_change: Callable[[], None]) -> list[tuple[str, ...]]:
         """Until the game starts. Raises DubitoError if it never will."""
-        wire, failure = Wire(self._channel), DubitoError(_LOST)
+        hello = self._hello
+        hosts_bot = isinstance(hello, frames.Join) and hello.bot and bool(hello.ticket)
+        wire = Wire(self._channel, in_process=hosts_bot and self._channel.peer_host == MEMORY_HOST)
+        failure = DubitoError(_LOST)
 
         async def on_frame(frame: bytes) -> None:
             nonlocal failure
@@ -72,6 +96,8 @@ class Guest:
             except DubitoError as error:
                 failure = error
                 raise frames.BadFrame from None
+            if self._entry and not self._entry.bot:
+                self._settings.see(self.draft.settings, trio.current_time())
             on_change()
             if self.addresses is not None:
                 wire.drop()
@@ -81,6 +107,8 @@ class Guest:
         await wire.run(on_frame)
         if self.addresses is None:
             raise failure
+        await trio.sleep_until(self._settings.read_at)
+        self._signing = True
         return self.addresses
 
     def _read(self, data: bytes) -> None:
@@ -91,15 +119,19 @@ class Guest:
             draft = Charter.parse(frame.charter, least=1 if isinstance(frame, frames.Roster) else MIN_PLAYERS)
         except BadCharter:
             raise frames.BadFrame from None
-        seated = self._entry is None or self._entry in [(each.key, each.nonce) for each in draft.players]
-        if not seated or self._channel.peer_key not in draft.keys:
+        if self._channel.peer_key not in draft.keys:
             raise frames.BadFrame
+        if self._entry:
+            if isinstance(frame, frames.Start):
+                check_start(draft, self._roster)
+            check_entry(draft, self._entry)
         self.draft = draft
         if isinstance(frame, frames.Roster):
-            self.seats = frame.seats
+            self._roster, self.seats = draft, frame.seats
             return
         if len(frame.addresses) != len(draft.players):
             raise frames.BadFrame
+        self._computers = computers_by_address(frame.addresses)
         book, host = list(frame.addresses), draft.keys.index(self._channel.peer_key)
         reached = [self._channel.address] if self._channel.address else []
         book[host] = frames.write_addresses([*reached, *frames.read_addresses(book[host])])

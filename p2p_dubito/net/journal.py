@@ -94,8 +94,8 @@ class Journal:
         try:
             write_private(path, msgspec.json.encode(header) + b"\n")
             sync_folder(path.parent)
-        except OSError as error:
-            raise _unwritable(path, error) from None
+        except OSError as error:  # there is nothing to resume yet
+            raise JournalError(Phrase("error.home.unwritable", folder=path.parent, cause=error)) from None
         return Journal(path)
 
     def store(self, messages: Sequence[Message], durable: bool) -> None:
@@ -187,8 +187,10 @@ def in_use(path: Path) -> bool:
     try:
         with _lock(path).acquire(blocking=False):
             return False
-    except OSError:
+    except Timeout:
         return True
+    except OSError:
+        return False  # opening the journal will then name the cause
 
 
 def _lock(path: Path) -> FileLock:

@@ -11,13 +11,14 @@ from p2p_dubito.core.charter import BadCharter, Charter, Player
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Phrase
+from p2p_dubito.names import seat_name
 from p2p_dubito.net import frames
+from p2p_dubito.net.cautions import Caution, computers_by_address, table_cautions
 from p2p_dubito.net.channel import Channel
 from p2p_dubito.net.mesh import MAX_SPECTATORS
-from p2p_dubito.net.transport import Address
+from p2p_dubito.net.transport import MEMORY_HOST, Address
 from p2p_dubito.net.wire import SILENCE_TIME, Wire
 from p2p_dubito.rules.house import MAX_PLAYERS, MIN_PLAYERS
-from p2p_dubito.text import tidy, unique_name
 
 
 class Lobby:
@@ -41,7 +42,9 @@ class Lobby:
         self._own_addresses = own_addresses
         self._on_change = on_change
         self._guests: dict[str, tuple[Wire, tuple[str, ...]]] = {}  # by key, with where they listen
+        self._own_bots: dict[str, int] = {}  # by key, with their ports
         self._watchers: set[Wire] = set()
+        self._book = self._address_book()
 
     @property
     def free_seats(self) -> int:
@@ -49,6 +52,12 @@ class Lobby:
 
     def is_invited(self, hello: frames.Join) -> bool:
         return hmac.compare_digest(hello.ticket, self.ticket)
+
+    def cautions(self) -> tuple[Caution, ...]:
+        players = self.draft.players
+        programs = [0 if player.key in self._own_bots else seat for seat, player in enumerate(players)]
+        planned = None if self.start_frame else self.seats
+        return table_cautions(self.draft, computers_by_address(self._book) or programs, planned)
 
     def change_settings(self, settings: Settings) -> None:
         self._update(replace(self.draft, settings=settings))
@@ -65,9 +74,8 @@ class Lobby:
     def start(self) -> None:
         if len(self.draft.players) < MIN_PLAYERS:
             raise DubitoError(Phrase("error.too-few", least=MIN_PLAYERS))
-        guests = (self._guests[player.key][1] for player in self.draft.players[1:])
-        book = (frames.write_addresses(self._own_addresses()), *guests)
-        self.start_frame = frames.Start(frames.plain(self.draft), book)
+        self._book = self._address_book()
+        self.start_frame = frames.Start(frames.plain(self.draft), self._book)
         self._end(self.start_frame)
 
     def close(self) -> None:
@@ -80,7 +88,7 @@ class Lobby:
 
     async def seat(self, channel: Channel, hello: frames.Join) -> None:
         key = channel.peer_key.hex()
-        name = unique_name(tidy(hello.name) or "Player", self.draft.names)
+        name = seat_name(hello.name, self.draft.names)
         player = Player(name=name, bot=hello.bot, key=key, nonce=hello.nonce)
         try:
             player.check()
@@ -89,11 +97,11 @@ class Lobby:
         if channel.peer_key in self.draft.keys or not self.free_seats:
             await channel.send(frames.encode(frames.Refuse("full")))
             return
-        wire = Wire(channel)
-        self._guests[key] = (
-            wire,
-            frames.write_addresses(frames.read_addresses(hello.addresses, channel.peer_host)),
-        )
+        addresses = frames.read_addresses(hello.addresses, channel.peer_host)
+        if channel.peer_host == MEMORY_HOST and hello.bot and self.is_invited(hello) and addresses:
+            self._own_bots[key] = addresses[0].port
+        wire = Wire(channel, in_process=key in self._own_bots)
+        self._guests[key] = (wire, frames.write_addresses(addresses))
         self._update(replace(self.draft, players=(*self.draft.players, player)))
         if len(self.draft.players) == self.seats:
             self.start()
@@ -115,6 +123,17 @@ class Lobby:
         finally:
             self._watchers.discard(wire)
 
+    def _address_book(self) -> tuple[tuple[str, ...], ...]:
+        """The host's bots are wherever the host is now, which may not be where they sat down."""
+        own = self._own_addresses()
+        guests = (
+            frames.write_addresses(Address(host, self._own_bots[player.key]) for host, _ in own)
+            if player.key in self._own_bots
+            else self._guests[player.key][1]
+            for player in self.draft.players[1:]
+        )
+        return (frames.write_addresses(own), *guests)
+
     def _wires(self) -> list[Wire]:
         return [*(wire for wire, _ in self._guests.values()), *self._watchers]
 
@@ -123,10 +142,12 @@ class Lobby:
 
     def _unseat(self, key: str) -> None:
         del self._guests[key]
+        self._own_bots.pop(key, None)
         self._update(replace(self.draft, players=tuple(p for p in self.draft.players if p.key != key)))
 
     def _update(self, draft: Charter) -> None:
         self.draft = draft
+        self._book = self._address_book()
         roster = self._roster()
         for wire in self._wires():
             wire.send(roster)

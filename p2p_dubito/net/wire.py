@@ -1,6 +1,7 @@
 """A channel kept alive in both directions, to which sending never blocks."""
 
 import logging
+import math
 from collections.abc import Awaitable, Callable
 
 import trio
@@ -20,8 +21,10 @@ _log = logging.getLogger(__name__)
 
 
 class Wire:
-    def __init__(self, channel: Channel) -> None:
+    def __init__(self, channel: Channel, *, in_process: bool = False) -> None:
+        """Within one process, silence only means that the computer was asleep."""
         self.channel = channel
+        self._silence_time = math.inf if in_process else SILENCE_TIME
         self.opened_at = trio.current_time()
         self.closed = trio.Event()
         self._unsent: list[bytes] = []
@@ -77,7 +80,7 @@ class Wire:
     async def _read(self, on_frame: Callable[[bytes], Awaitable[None]]) -> None:
         allowance = Allowance(FRAMES_PER_SECOND, FRAME_BURST)
         while True:
-            with trio.fail_after(SILENCE_TIME):
+            with trio.fail_after(self._silence_time):
                 frame = await self.channel.receive()
             if frame != KEEP_ALIVE:
                 await on_frame(frame)

@@ -11,6 +11,7 @@ from p2p_dubito.crypto.signing import SigningKey
 from p2p_dubito.net import frames
 from p2p_dubito.net.channel import Identity, LinkClosed, WrongCode, connect, probe, serve
 from p2p_dubito.net.guest import CALLS
+from p2p_dubito.net.start_check import UnfairStart
 from p2p_dubito.net.wire import SILENCE_TIME
 from tests.support.games import Game
 from tests.support.parlour import PORT, SMALL, TABLE, open_parlour, over, play_out, until
@@ -125,13 +126,13 @@ async def test_a_guest_signs_no_charter_that_lacks_its_own_nonce(no_threads, aut
         await channel.receive()
         guest = Player(name="Nina", bot=False, key=channel.peer_key.hex(), nonce="00" * 32)
         charter = replace(game.charter, players=(*game.charter.players, guest))
-        await channel.send(frames.encode(frames.Start(frames.plain(charter), ((),) * 4)))
+        await channel.send(frames.encode(frames.Roster(frames.plain(charter), 4)))
         await trio.sleep(5)
 
     async with open_parlour() as parlour, trio.open_nursery() as nursery:
         listener, identity = await parlour.network.listen(PORT), Identity(game.seats[0].key)
         nursery.start_soon(lambda: serve(listener, identity, lying_host, describe=None))
-        with pytest.raises(frames.BadFrame):
+        with pytest.raises(UnfairStart):
             await join(parlour, "Nina")
         nursery.cancel_scope.cancel()
 

@@ -102,7 +102,7 @@ def test_a_home_that_cannot_be_written_is_refused_before_the_game(capsys, monkey
     (tmp_path / "file").touch()
     monkeypatch.setenv("DUBITO_HOME", str(tmp_path / "file"))
     status, _, error = dubito("practice", capsys)
-    assert status == 2 and "Set DUBITO_HOME" in error
+    assert status == 2 and "set DUBITO_HOME" in error
 
 
 def test_broken_settings_are_reported_and_kept(capsys, own_home):

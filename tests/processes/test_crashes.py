@@ -73,12 +73,15 @@ def test_a_full_disk_stops_a_seat_which_resumes_once_there_is_room(tmp_path):
     (disk := tmp_path / "disk").mkdir()
     with Lan(1) as lan:
         [here] = lan.hosts
-        small = here.with_small_disk(disk, "64k")
-        host = Player(here, tmp_path, "Ada", "host", "--players", 3, "--bots", 1, *SHORT_GAME, *BOT)
+        small = here.with_small_disk(disk, "64m")
+        host = Player(here, tmp_path, "Ada", "host", "--players", 3, *SHORT_GAME, *BOT)
         cramped = Player(small, tmp_path, "Bea", "join", host.address(), *BOT, home=disk)
+        cramped.wait_for("2 of 3")
+        small.shell(f"mount -o remount,size=64k '{disk}'")
+        last = Player(here, tmp_path, "Ciro", "join", host.address(), *BOT)
         assert cramped.exit_status() == 2
         assert "No space left on device" in cramped.output and "`dubito resume`" in cramped.output
         too_soon = cramped.resume(*BOT)
         assert too_soon.exit_status() == 2 and "No space left on device" in too_soon.output
         small.shell(f"mount -o remount,size=64m '{disk}'")
-        assert finish(host, cramped.resume(*BOT))["removed"] == []
+        assert finish(host, cramped.resume(*BOT), last)["removed"] == []

@@ -21,7 +21,11 @@ DESKTOP = {"DISPLAY": ":0"}
         ("", DESKTOP, True, "terminal"),
         ("--bot", DESKTOP, False, "terminal"),
         ("--ui terminal", DESKTOP, False, "terminal"),
-        ("--ui web", {}, True, "browser"),
+        ("--ui web", DESKTOP, True, "browser"),
+        ("--ui web", {"BROWSER": "wslview"}, False, "browser"),
+        ("--ui web", {}, False, "address only"),
+        ("--ui web", DESKTOP | {"SSH_TTY": "/dev/pts/1"}, False, "address only"),
+        ("--ui web", {"SSH_CONNECTION": "a 1 b 22", "BROWSER": "w3m"}, False, "address only"),
         ("--no-open", DESKTOP, False, "address only"),
     ],
 )
@@ -37,7 +41,7 @@ def test_the_screen_suits_the_surroundings(monkeypatch, options, environment, pi
     async def run_terminal(door, sitting):
         shown.append("terminal")
 
-    for name in ("DISPLAY", "WAYLAND_DISPLAY", "SSH_CONNECTION", "SSH_CLIENT", "SSH_TTY"):
+    for name in ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY", "SSH_CONNECTION", "SSH_CLIENT", "SSH_TTY"):
         monkeypatch.setenv(name, environment.get(name, ""))
     monkeypatch.setattr(sys, "platform", "linux")
     monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
@@ -47,3 +51,15 @@ def test_the_screen_suits_the_surroundings(monkeypatch, options, environment, pi
     monkeypatch.setattr(server, "run_web", run_web)
     assert main(["practice", *options.split()]) == 0
     assert shown == [chosen]
+
+
+@pytest.mark.parametrize(("options", "grace"), [("", 86_400), ("--grace 120", 120), ("--grace 121", 121)])
+def test_practice_waits_a_day_unless_it_is_given_a_grace(monkeypatch, options, grace):
+    graces = []
+
+    async def run_terminal(door, sitting):
+        graces.append(sitting.view.settings.grace_ms / 1000)
+
+    monkeypatch.setattr(playing, "run_terminal", run_terminal)
+    assert main(["practice", "--players", "3", "--ui", "terminal", *options.split()]) == 0
+    assert graces == [grace]

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from p2p_dubito.app.view import ChatLine, Checks, Ending, PlayerView
 from p2p_dubito.core.settings import Settings
+from p2p_dubito.net.cautions import HardTime, OneComputer
 from p2p_dubito.net.listing import Nearby, TableInfo
 from p2p_dubito.rules import events as ev
 from p2p_dubito.rules.house import PRESETS
@@ -250,3 +251,16 @@ def test_no_screen_has_a_serious_finding_or_spills_sideways(visit, serious_findi
         served.happen(stage="over", ending=Ending(kind="cheating", seats=(1,), code="unknown"))
         expect(page.locator(".banner")).to_contain_text("Ben's computer broke the rules")
         check(page, ".banner")
+
+
+def test_cautions_show_in_the_lobby_and_over_a_game_until_closed(visit, serious_findings):
+    cautions = (OneComputer((0, 1, 2), 4), HardTime("grace-short", 1000))
+    for stage in ("lobby", "playing"):
+        with serving(table_view(stage=stage, cautions=cautions)) as served:
+            page = visit(served.address)
+            shown = page.locator(".cautions:not(:empty)")
+            expect(shown).to_contain_text(["One computer holds 3 of the 4 seats"])
+            assert serious_findings(page) == []
+            if stage == "playing":
+                shown.get_by_role("button").click()
+                expect(shown).to_have_count(0)

@@ -5,10 +5,9 @@ from collections.abc import Awaitable, Callable
 
 import trio
 
-from p2p_dubito.app.door import CodeNeeded, Door
+from p2p_dubito.app.door import PRACTICE, CodeNeeded, Door
 from p2p_dubito.app.sitting import Sitting
 from p2p_dubito.bots.levels import LEVELS
-from p2p_dubito.core.settings import Settings
 from p2p_dubito.net.listing import Nearby
 from p2p_dubito.net.transport import Address
 from p2p_dubito.ui.terminal import house
@@ -103,7 +102,7 @@ class FrontDoor:
         seats = int(words.pop(0)) if words and words[0].isdecimal() else 4
         level = next((word for word in words if word in LEVELS), "normal")
         rules = " ".join(word for word in words if word not in LEVELS)
-        settings = house.changed_settings(self._screen, Settings(spectators=False), rules)
+        settings = house.changed_settings(self._screen, PRACTICE, rules)
         return await self._door.practice(seats=seats, settings=settings, bot_level=level)
 
     async def _resume(self, typed: str) -> Sitting:

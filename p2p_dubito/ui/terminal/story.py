@@ -9,6 +9,7 @@ from p2p_dubito.ui.terminal import summary
 from p2p_dubito.ui.terminal.layout import paint
 from p2p_dubito.ui.terminal.panel import delays
 from p2p_dubito.ui.terminal.screen import Screen
+from p2p_dubito.ui.words.cautions import tell_caution
 from p2p_dubito.ui.words.narration import narrate, tell_ending, tell_settings, tell_verdict
 
 SUSPENSE = None  # in place of a line: a moment's pause
@@ -120,6 +121,9 @@ class Story:
             yield from settings_lines(self._screen, view)
         if old is None and self._advise and not self._rematch:
             yield paint(words("welcome"), "dim")
+        for caution in view.cautions:
+            if not (old and caution in old.cautions):
+                yield paint(tell_caution(words, caution, view), "yellow")
         for trouble in (view.network_problem, view.notice):
             if trouble and not (old and trouble in (old.network_problem, old.notice)):
                 yield paint(self._screen.words.say(trouble), "yellow")

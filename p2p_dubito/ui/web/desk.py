@@ -3,11 +3,11 @@
 from pathlib import Path
 
 import trio
+from msgspec.structs import replace
 
-from p2p_dubito.app.door import Door
+from p2p_dubito.app.door import PRACTICE, Door
 from p2p_dubito.app.home import SavedGame
 from p2p_dubito.app.sitting import Sitting
-from p2p_dubito.core.settings import Settings
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Language, Phrase
 from p2p_dubito.i18n.system import system_language
@@ -138,7 +138,7 @@ class Desk:
                 target = self._nearby(action.target) if action.nearby else Address.parse(action.target)
                 return await (door.watch if action.watch else door.join)(target, action.code.strip() or None)
             case do.Practice():
-                settings = Settings(rules=Rules.preset(action.preset))
+                settings = replace(PRACTICE, rules=Rules.preset(action.preset))
                 return await door.practice(seats=action.seats, settings=settings, bot_level=action.level)
             case do.Resume():
                 if action.game not in self._resumable:

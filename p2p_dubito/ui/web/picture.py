@@ -16,6 +16,7 @@ from p2p_dubito.net.listing import Nearby
 from p2p_dubito.rules import events as ev
 from p2p_dubito.rules.house import MAX_PLAYERS, Rules
 from p2p_dubito.ui.words import narration as words
+from p2p_dubito.ui.words.cautions import tell_caution
 
 _CHECKS = {
     "deal": ("shuffles", "seeds", "shares"),
@@ -77,6 +78,7 @@ def table_picture(language: Language, sitting: Sitting) -> dict[str, object]:
         "told": {
             "preset": rules.name,
             "settings": words.tell_settings(language, view.settings),
+            "cautions": [tell_caution(language, caution, view) for caution in view.cautions],
             "ending": words.tell_ending(language, view),
             "checks": {
                 group: [language(f"checks.{kind}", count=counts[kind]) for kind in kinds if counts[kind]]

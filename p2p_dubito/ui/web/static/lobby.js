@@ -1,6 +1,7 @@
 // The lobby: who is here, the house rules, and how others get in.
 
 import { avatar, icon, iconButton } from "./art/icons.js";
+import { lobbyCautions } from "./cautions.js";
 import { fingerprint, ticked } from "./dialogs.js";
 import { h, named, range, redraw } from "./dom.js";
 import { button, field, menu } from "./forms.js";
@@ -10,8 +11,9 @@ import { presetChoice } from "./presets.js";
 import { t } from "./words.js";
 
 export function lobbyScreen() {
+  const cautions = lobbyCautions();
   const [heading, people, rules, invitation] = [h(".heading"), h("section.panel"), h("section.panel"), h("section.panel")];
-  const node = h("main.room.lobby", {}, heading, h(".columns", {}, h(".stack", {}, people, invitation), rules));
+  const node = h("main.room.lobby", {}, heading, h(".columns", {}, h(".stack", {}, people, cautions.node, invitation), rules));
   let level = state.preferences.level;
   let refusals = 0;
   let present;
@@ -46,6 +48,7 @@ export function lobbyScreen() {
       hosting ? rulesForm(view.settings, change) : ticked(told.settings),
     ]);
     redraw(invitation, [view.addresses, view.fingerprint, view.network_problem, state.rematch], () => invitationContent(view));
+    cautions.update();
     const now = `${count}: ${players.map(({ name }) => name).join(", ")}`;
     if (now !== present) announce((present = now));
   }

@@ -1,6 +1,7 @@
 // Chooses the screen, and keeps the bar above it.
 
 import { iconButton } from "./art/icons.js";
+import { unreadCautions } from "./cautions.js";
 import { confirmLeaving, showHelp, showPreferences, showProof } from "./dialogs.js";
 import { focusOn, h, put, redraw, set, write } from "./dom.js";
 import { doorScreen } from "./door.js";
@@ -14,6 +15,7 @@ import { language, loadWords, t } from "./words.js";
 
 const bar = h("header.bar");
 const trouble = h("p.trouble", { role: "status" });
+const cautions = unreadCautions();
 const stage = h(".stage");
 let screen = { key: null };
 let changingLanguage = false;
@@ -63,6 +65,7 @@ function draw() {
   document.title = title();
   redraw(bar, [line, language, view?.table, view?.order.length, view?.ending?.kind], barContent);
   write(trouble, line === "open" ? view?.notice : "");
+  cautions.update();
   const [key, create] = wantedScreen();
   if (key !== screen.key) {
     closeDialog();
@@ -100,5 +103,5 @@ addEventListener("keydown", (event) => {
 // A new address pasted into an old tab differs only after the "#", which loads nothing by itself.
 addEventListener("hashchange", () => location.reload());
 
-document.body.prepend(bar, trouble, stage);
+document.body.prepend(bar, trouble, cautions.node, stage);
 connect(draw);
