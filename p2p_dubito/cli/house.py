@@ -1,11 +1,13 @@
 """House rules on the command line, and `dubito rules`."""
 
 import argparse
-
-from msgspec.structs import asdict
+from typing import TYPE_CHECKING
 
 from p2p_dubito.cli.language import command_language
 from p2p_dubito.rules.house import OPTIONS, PRESETS, Rules
+
+if TYPE_CHECKING:
+    from p2p_dubito.core.settings import Settings
 
 
 def add_rule_options(parser: argparse.ArgumentParser) -> None:
@@ -19,8 +21,20 @@ def add_rule_options(parser: argparse.ArgumentParser) -> None:
 
 
 def rules_from(args: argparse.Namespace) -> Rules:
-    changes = {option: getattr(args, option) for option in OPTIONS if getattr(args, option) is not None}
-    return Rules(**asdict(Rules.preset(args.rules or "classic")) | changes)
+    return settings_from(args).rules
+
+
+def settings_from(args: argparse.Namespace, usual: "Settings | None" = None, **others: object) -> "Settings":
+    """`usual`, with the command line's house rules and those of the `others` that are not None."""
+    from p2p_dubito.app.editing import edit_settings
+    from p2p_dubito.core.settings import Settings
+
+    changes = (
+        {option: getattr(args, option) for option in OPTIONS} | {"preset": args.rules or "classic"} | others
+    )
+    return edit_settings(
+        usual or Settings(), {name: value for name, value in changes.items() if value is not None}
+    )
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -46,9 +60,10 @@ def run(args: argparse.Namespace) -> int:
     print(words("cli.rules.presets"))
     for name, rules in PRESETS.items():
         changed = [option for option in OPTIONS if getattr(rules, option) != getattr(Rules(), option)]
+        print(row(name, words(f"preset.{name}.about")))
         print(
             row(
-                name,
+                "",
                 " ".join(f"{_flag(key)}={getattr(rules, key)}" for key in changed)
                 or words("cli.rules.default"),
             )

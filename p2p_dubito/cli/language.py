@@ -3,15 +3,21 @@
 import argparse
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 from p2p_dubito.i18n import ENGLISH, Language
 from p2p_dubito.i18n.catalogue import catalogue
 from p2p_dubito.i18n.system import terminal_language
 from p2p_dubito.storage.preferences import SETTINGS_FILE, home_folder, saved_preferences
 
+# Declaring the arguments asks for the language some fifty times, and each would read the settings again.
+_while_parsing: ContextVar[Language | None] = ContextVar("language", default=None)
+
 
 def command_language() -> Language:
-    return Language(terminal_language(saved_preferences(home_folder() / SETTINGS_FILE)))
+    return _while_parsing.get() or Language(
+        terminal_language(saved_preferences(home_folder() / SETTINGS_FILE))
+    )
 
 
 @contextmanager
@@ -21,7 +27,9 @@ def translated_argparse(language: Language) -> Iterator[None]:
     names = vars(argparse)
     original = names["_"]
     names["_"] = lambda english: language(keys[english]) if english in keys else english
+    token = _while_parsing.set(language)
     try:
         yield
     finally:
+        _while_parsing.reset(token)
         names["_"] = original

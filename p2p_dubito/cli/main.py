@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import NoReturn
 
-from p2p_dubito.cli import arena, audit, completion, doctor, fairness, house, play, tables
+from p2p_dubito.cli import arena, audit, completion, doctor, fairness, house, seat_arguments, tables
 from p2p_dubito.cli.failure import guarded
 from p2p_dubito.cli.language import command_language, translated_argparse
 from p2p_dubito.errors import DubitoError
@@ -19,11 +19,11 @@ PIPE_CLOSED = 141
 
 _Configure = Callable[[argparse.ArgumentParser], None]
 _COMMANDS: dict[str, tuple[_Configure, Callable[[argparse.Namespace], int]]] = {
-    "practice": (play.configure_practice, play.run),
-    "host": (play.configure_host, play.run),
-    "join": (play.configure_join, play.run),
-    "resume": (play.configure_resume, play.run),
-    "watch": (play.configure_watch, play.run),
+    "practice": (seat_arguments.configure_practice, seat_arguments.run),
+    "host": (seat_arguments.configure_host, seat_arguments.run),
+    "join": (seat_arguments.configure_join, seat_arguments.run),
+    "resume": (seat_arguments.configure_resume, seat_arguments.run),
+    "watch": (seat_arguments.configure_watch, seat_arguments.run),
     "tables": (tables.configure, tables.run),
     "rules": (house.configure, house.run),
     "audit": (audit.configure, audit.run),
@@ -57,9 +57,9 @@ def build_parser() -> argparse.ArgumentParser:
         action="version",
         version=f"dubito {__version__} (protocol {GAME_VERSION})",
     )
-    play.configure_front_door(parser)
+    seat_arguments.configure_front_door(parser)
     _add_verbose(parser)
-    parser.set_defaults(run=play.run, build_parser=build_parser, verbose=False)
+    parser.set_defaults(run=seat_arguments.run, build_parser=build_parser, verbose=False)
     commands = parser.add_subparsers(
         dest="command", metavar=words("cli.value.command"), title=words("cli.commands"), prog="dubito"
     )

@@ -42,7 +42,7 @@ class Catalogue:
         self._plural_rule: Callable[[int], int] | None = None
 
     def forms(self, key: str) -> tuple[str, ...] | None:
-        return self.section(re.split(r"[.@]", key)[0]).get(key)
+        return self.section(key.partition(".")[0].partition("@")[0]).get(key)
 
     def section(self, name: str) -> dict[str, tuple[str, ...]]:
         """Leaves out what is untranslated, obsolete or marked as a guess."""

@@ -58,7 +58,7 @@ def test_every_command_in_the_manual_parses():
 
 def test_help_loads_neither_the_network_nor_the_cryptography():
     loaded = process("-X", "importtime", "-m", "p2p_dubito", "--help", text=True).stderr
-    assert "p2p_dubito.cli.play" in loaded
+    assert "p2p_dubito.cli.seat_arguments" in loaded
     assert not re.search(r"\| +(trio|cryptography|zeroconf|btclib_secp256k1)$", loaded, re.MULTILINE)
 
 

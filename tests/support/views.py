@@ -4,7 +4,7 @@ from p2p_dubito.app.view import PlayerView, TableView
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.ui.terminal.console import Console
 from p2p_dubito.ui.terminal.keyboard import Keyboard
-from p2p_dubito.ui.terminal.screen import Screen
+from p2p_dubito.ui.terminal.terminal import Terminal
 
 NAMES = ("Anna", "Ben", "Carla", "Dino")
 
@@ -49,6 +49,6 @@ class Paper(Console):
         return text
 
 
-def screen_on(paper, language="en", *, plain=False, remembered=None):
+def terminal_on(paper, language="en", *, plain=False, remembered=None):
     remembered = {} if remembered is None else remembered
-    return Screen(paper, language, plain=plain, remember=remembered.__setitem__)
+    return Terminal(paper, language, plain=plain, remember=remembered.__setitem__)

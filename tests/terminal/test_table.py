@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.rules import events as ev
 from p2p_dubito.ui.terminal.front import FrontDoor
-from p2p_dubito.ui.terminal.table import Table
+from p2p_dubito.ui.terminal.table_loop import TableLoop
 from tests.support.parlour import SMALL, in_turn_order, open_parlour, play_any, play_out, until
-from tests.support.views import Paper, screen_on
+from tests.support.views import Paper, terminal_on
 
 pytestmark = pytest.mark.usefixtures("no_threads")
 
@@ -20,7 +20,7 @@ class Typist:
     def __init__(self, nursery, sitting, language="en", **options):
         self.paper = Paper(**options)
         self.gone = trio.Event()
-        nursery.start_soon(self._sit, Table(screen_on(self.paper, language), sitting))
+        nursery.start_soon(self._sit, TableLoop(terminal_on(self.paper, language), sitting))
 
     async def _sit(self, table):
         await table.run()
@@ -147,7 +147,7 @@ async def test_the_front_door_leads_to_a_lobby_and_the_host_deals(autojump_clock
         paper = Paper()
         for line in ("nonsense", "name Zoë", "host Kitchen"):
             paper.keyboard.put(line)
-        sitting = await FrontDoor(screen_on(paper), await parlour.door("Ada")).run()
+        sitting = await FrontDoor(terminal_on(paper), await parlour.door("Ada")).run()
         assert "'nonsense' is not a command" in paper.text
         host = Typist(nursery, sitting)
         guest = await (await parlour.door("Bea")).join(sitting._visit.addresses()[0])

@@ -5,7 +5,7 @@ from p2p_dubito.rules.house import PRESETS
 from p2p_dubito.ui.terminal.commands import split_command
 from p2p_dubito.ui.terminal.layout import unpainted
 from p2p_dubito.ui.terminal.typed_cards import CardReader, Named, NotACard, pick
-from tests.support.views import Paper, screen_on
+from tests.support.views import Paper, terminal_on
 
 
 def read(line, language="en", rules="fun", allowed=()):
@@ -62,7 +62,7 @@ def test_a_bare_rank_leaves_named_cards_alone():
 @pytest.mark.parametrize("rules", ["fun", "italian"])
 @pytest.mark.parametrize(("encoding", "plain"), [("utf-8", False), ("ascii", False), ("utf-8", True)])
 async def test_every_card_can_be_typed_as_it_is_shown(language, rules, encoding, plain):
-    screen = screen_on(Paper(encoding=encoding), language, plain=plain)
+    screen = terminal_on(Paper(encoding=encoding), language, plain=plain)
     for card in set(PRESETS[rules].cards()):
         shown = unpainted(screen.card(PRESETS[rules], card))
         assert split_command(shown)[0] is None

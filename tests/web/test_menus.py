@@ -7,12 +7,11 @@ import pytest
 import trio
 
 from p2p_dubito.app.view import PlayerView, Waiting
-from p2p_dubito.core.settings import Settings
 from p2p_dubito.i18n import Language
-from p2p_dubito.rules.house import OPTIONS, PRESETS
+from p2p_dubito.rules.house import OPTIONS
 from p2p_dubito.ui import web
-from p2p_dubito.ui.web.choices import PREFERENCES, changed_settings, page_words, preferences_from
-from p2p_dubito.ui.web.picture import table_picture
+from p2p_dubito.ui.web.choices import PREFERENCES, page_words, preferences_from
+from p2p_dubito.ui.web.page_state import table_state
 from tests.support.views import table_view
 from tests.web.stand_in import StandInSitting
 
@@ -35,18 +34,6 @@ def test_there_are_six_backs():
     assert len(PREFERENCES["back"]) == 6
 
 
-@pytest.mark.parametrize("preset", PRESETS)
-def test_any_choice_of_rule_holds_and_moves_at_most_one_other(preset):
-    before = changed_settings(Settings(doubt_ms=5000), "preset", preset)
-    assert before == Settings(rules=PRESETS[preset], doubt_ms=5000)
-    for option, values in OPTIONS.items():
-        for value in values:
-            after = changed_settings(before, option, value).rules
-            assert getattr(after, option) == value
-            moved = {each for each in OPTIONS if getattr(after, each) != getattr(before.rules, each)}
-            assert len(moved - {option}) <= 1
-
-
 @pytest.mark.parametrize(
     ("task", "online", "waited", "told"),
     [
@@ -61,7 +48,7 @@ async def test_a_wait_is_told_only_when_it_is_news(mock_clock, task, online, wai
     since = trio.current_time() - waited
     players = (PlayerView(name="Anna"), PlayerView(name="Ben", online=online), PlayerView(name="Carla"))
     view = table_view(players=players, waiting=Waiting(seats=(1,), task=task, since=since, until=since + 120))
-    picture = table_picture(Language("en"), StandInSitting(view))
+    picture = table_state(Language("en"), StandInSitting(view))
     assert ("Waiting for Ben" in picture["waiting"]) == told
 
 

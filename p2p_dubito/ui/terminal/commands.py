@@ -1,38 +1,26 @@
-"""The words that a player can type. Both languages' words always work."""
+"""The words that a player can type. Every language's words work, whichever is being spoken."""
 
+from collections.abc import Iterable
+
+from p2p_dubito.i18n import Language, language_codes
 from p2p_dubito.text import tidy
 from p2p_dubito.ui.terminal.keyboard import MAX_LINE
 
-_WORDS = {
-    "doubt": "d ! dubito dubito! doubt!",
-    "pass": "p ok passo",
-    "play": "cala gioca",
-    "discard": "scarta",
-    "hand": "mano",
-    "table": "tavolo who chi",
-    "rules": "regole",
-    "verified": "verifiche",
-    "say": "chat di dì di' scrivi",
-    "mute": "silenzia",
-    "unmute": "ascolta",
-    "start": "via inizia",
-    "bot": "",
-    "remove": "kick togli",
-    "rematch": "rivincita",
-    "replay": "rivedi",
-    "host": "apri",
-    "practice": "allenamento",
-    "join": "entra",
-    "watch": "guarda",
-    "resume": "riprendi",
-    "name": "nome",
-    "language": "lingua",
-    "plain": "semplice",
-    "help": "h ? aiuto",
-    "quit": "exit leave esci",
-    "yes": "y si sì",
-}
-_COMMANDS = {word: command for command, words in _WORDS.items() for word in (command, *words.split())}
+COMMANDS = (
+    *("doubt", "pass", "play", "discard", "hand", "table", "rules", "verified", "say", "mute", "unmute"),
+    *("start", "bot", "remove", "rematch", "replay"),
+    *("host", "practice", "join", "watch", "resume", "name", "language", "plain", "help", "quit", "yes"),
+)
+
+
+def spellings(key: str) -> list[str]:
+    """The words of one entry, in all languages."""
+    return [word for code in language_codes() for word in Language(code)(key).casefold().split()]
+
+
+def meaning_of(word: str, section: str, names: Iterable[str]) -> str | None:
+    """The one of `names` whose entry in that section of some catalogue holds `word`."""
+    return next((name for name in names if word.casefold() in spellings(f"{section}.{name}")), None)
 
 
 def split_command(line: str) -> tuple[str | None, str]:
@@ -41,5 +29,5 @@ def split_command(line: str) -> tuple[str | None, str]:
     if line.startswith(('"', "'")):
         return "say", line[1:].removesuffix(line[0]).strip()
     word, _, rest = line.removeprefix("/").partition(" ")
-    command = _COMMANDS.get(word.casefold())
+    command = meaning_of(word, "typed", COMMANDS)
     return (command, rest) if command else (None, line)

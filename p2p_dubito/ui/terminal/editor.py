@@ -31,7 +31,10 @@ CLOSING_SECONDS = 2
 
 
 class LiveConsole(Console):
-    """prompt_toolkit needs asyncio, so it has a thread of its own. Only that thread touches the screen."""
+    """A console with a panel and a line editor.
+
+    prompt_toolkit needs asyncio, so it has a thread of its own. Only that thread touches the screen.
+    """
 
     live = True
     reaction = 0.5

@@ -10,11 +10,12 @@ from p2p_dubito.app.sitting import Sitting
 from p2p_dubito.bots.levels import LEVELS
 from p2p_dubito.net.listing import Nearby
 from p2p_dubito.net.transport import Address
-from p2p_dubito.ui.terminal import house
-from p2p_dubito.ui.terminal.commands import split_command
+from p2p_dubito.ui.terminal import typed_rules
+from p2p_dubito.ui.terminal.commands import meaning_of, split_command
 from p2p_dubito.ui.terminal.layout import paint
+from p2p_dubito.ui.terminal.narrator import preset_lines
 from p2p_dubito.ui.terminal.nearby import TableList
-from p2p_dubito.ui.terminal.screen import Screen
+from p2p_dubito.ui.terminal.terminal import Terminal
 
 GATHERING_SECONDS = 0.7  # after the first table answers, how long others have to make it a choice
 LOOK_SECONDS = 2
@@ -22,46 +23,51 @@ MAX_SAVED_SHOWN = 5
 
 
 class FrontDoor:
-    def __init__(self, screen: Screen, door: Door) -> None:
-        self._screen = screen
+    """The menu that is shown until the player takes a seat."""
+
+    def __init__(self, terminal: Terminal, door: Door) -> None:
+        self._terminal = terminal
         self._door = door
-        self._list = TableList(screen, door, lambda table: not table.info.game or table.info.spectators)
+        self._list = TableList(terminal, door, lambda table: not table.info.game or table.info.spectators)
         self._saved = door.resumable()[:MAX_SAVED_SHOWN]
 
     async def run(self) -> Sitting | None:
         """The seat that the player takes, or None if they go away."""
-        screen, console = self._screen, self._screen.console
-        screen.say(
-            paint("Dubito!", "bold", "magenta") + " " + screen.words("door.hello", name=self._door.name)
+        terminal, console = self._terminal, self._terminal.console
+        terminal.say(
+            paint("Dubito!", "bold", "magenta") + " " + terminal.words("door.hello", name=self._door.name)
         )
         self._menu()
         await self._door.browse()
-        screen.say("", screen.words("door.looking"))
+        terminal.say("", terminal.words("door.looking"))
         while not console.exhausted:
             self._list.tell_news()
-            screen.show_panel([screen.words("door.advice.tables" if self._list.tables() else "door.advice")])
+            terminal.show_panel(
+                [terminal.words("door.advice.tables" if self._list.tables() else "door.advice")]
+            )
             if not console.keyboard.lines:
                 await console.wait(self._door.tables_changed, seconds=LOOK_SECONDS)
             elif typed := await console.read():
                 command, rest = split_command(typed.text)
                 if command == "quit":
                     break
-                with screen.answering(typed.text):
+                with terminal.answering(typed.text):
                     if sitting := await self._obey(command, rest):
                         return sitting
         return None
 
     def _menu(self) -> None:
-        self._screen.menu("practice", "host", "join", "watch", "name", "how", "language", "plain", "exit")
+        self._terminal.menu("practice", "host", "join", "watch", "name", "how", "language", "plain", "exit")
+        self._terminal.say(self._terminal.words("door.presets"), *preset_lines(self._terminal))
         for number, saved in enumerate(self._saved, 1):
             when = time.strftime("%Y-%m-%d %H:%M", time.localtime(saved.when))
             players = ", ".join(saved.players)
-            self._screen.tell(
+            self._terminal.tell(
                 "door.saved", "green", number=number, table=saved.table, names=players, when=when
             )
 
     async def _obey(self, command: str | None, rest: str) -> Sitting | None:
-        screen, door = self._screen, self._door
+        terminal, door = self._terminal, self._door
         match command:
             case "practice":
                 return await self._practice(rest)
@@ -72,9 +78,9 @@ class FrontDoor:
             case None | "table" if not rest:
                 self._list.tell_news(everything=True)
                 if not self._list.tables():
-                    screen.tell("door.none")
+                    terminal.tell("door.none")
             case None if not (rest.isdigit() or ":" in rest or self._list.find(rest)):
-                raise screen.error("unknown", word=rest[:20])
+                raise terminal.error("unknown", word=rest[:20])
             case None | "join" | "watch":
                 target = self._target(rest)
                 running = command is None and isinstance(target, Nearby) and target.info.game
@@ -82,68 +88,72 @@ class FrontDoor:
             case "name":
                 if rest:
                     door.rename(rest)
-                screen.tell("door.name", name=door.name)
+                terminal.tell("door.name", name=door.name)
             case "rules":
-                screen.tell("how-to-play")
+                terminal.say(terminal.words("how-to-play"), terminal.words("door.presets"))
+                terminal.say(*preset_lines(terminal))
             case "language":
-                screen.set_language(rest)
+                terminal.set_language(rest)
                 self._menu()
             case "plain":
-                screen.toggle_plain()
+                terminal.toggle_plain()
             case "help":
                 self._menu()
             case _:
-                raise screen.error("door.not-here")
+                raise terminal.error("door.not-here")
         return None
 
     async def _practice(self, line: str) -> Sitting:
         """A leading number is the seats; a level and house rules may follow."""
         words = line.lower().split()
         seats = int(words.pop(0)) if words and words[0].isdecimal() else 4
-        level = next((word for word in words if word in LEVELS), "normal")
-        rules = " ".join(word for word in words if word not in LEVELS)
-        settings = house.changed_settings(self._screen, PRACTICE, rules)
+        levels = {word: meaning_of(word, "level", LEVELS) for word in words}
+        level = next(filter(None, levels.values()), "normal")
+        rules = " ".join(word for word in words if not levels[word])
+        settings = typed_rules.changed_settings(PRACTICE, rules)
         return await self._door.practice(seats=seats, settings=settings, bot_level=level)
 
     async def _resume(self, typed: str) -> Sitting:
         for number, saved in enumerate(self._saved, 1):
             if typed in ("", str(number)):
                 return await self._door.resume(saved)
-        raise self._screen.error("door.saved.which" if self._saved else "door.saved.none")
+        raise self._terminal.error("door.saved.which" if self._saved else "door.saved.none")
 
     def _target(self, typed: str) -> Nearby | Address:
         tables = list(self._list.tables().values())
         if table := self._list.find(typed) or (tables[0] if len(tables) == 1 and not typed else None):
             return table
         if not typed or typed.isdigit():
-            raise self._screen.error("door.which")
+            raise self._terminal.error("door.which")
         return Address.parse(typed)
 
     async def _enter(
         self, enter: Callable[[Nearby | Address, str | None], Awaitable[Sitting]], target: Nearby | Address
     ) -> Sitting:
         name = target.info.table if isinstance(target, Nearby) else str(target)
-        self._screen.tell("door.knocking", "dim", table=name)
+        self._terminal.tell("door.knocking", "dim", table=name)
         try:
             return await enter(target, None)
         except CodeNeeded:
-            return await enter(target, await read_code(self._screen, name))
+            return await enter(target, await read_code(self._terminal, name))
 
 
-async def read_code(screen: Screen, table: str) -> str:
-    screen.show_panel([])
-    screen.tell("code.ask", "bold", table=table)
-    typed = await screen.console.read()
+async def read_code(terminal: Terminal, table: str) -> str:
+    terminal.show_panel([])
+    terminal.tell("code.ask", "bold", table=table)
+    typed = await terminal.console.read()
     if typed is None or not typed.text.strip():
-        raise screen.error("code.none")
+        raise terminal.error("code.none")
     return typed.text.strip()
 
 
-async def pick_table(screen: Screen, door: Door, *, running: bool) -> Nearby:
+async def pick_table(terminal: Terminal, door: Door, *, running: bool) -> Nearby:
     """Wait for a table. If several answer, the player chooses."""
-    listing = TableList(screen, door, lambda table: table.info.spectators if running else not table.info.game)
+    listing = TableList(
+        terminal, door, lambda table: table.info.spectators if running else not table.info.game
+    )
     await door.browse()
-    screen.tell("door.looking")
+    terminal.tell("door.looking")
     while len(tables := listing.tables()) < 2:
         if tables:
             await trio.sleep(GATHERING_SECONDS)
@@ -154,15 +164,15 @@ async def pick_table(screen: Screen, door: Door, *, running: bool) -> Nearby:
             with trio.move_on_after(LOOK_SECONDS):
                 await door.tables_changed()
     listing.tell_news()
-    screen.tell("door.choose", "bold")
-    while not screen.console.exhausted:
-        if not screen.console.keyboard.lines:
-            await screen.console.wait(door.tables_changed, seconds=LOOK_SECONDS)
+    terminal.tell("door.choose", "bold")
+    while not terminal.console.exhausted:
+        if not terminal.console.keyboard.lines:
+            await terminal.console.wait(door.tables_changed, seconds=LOOK_SECONDS)
             listing.tell_news()
-        elif typed := await screen.console.read():
+        elif typed := await terminal.console.read():
             if table := listing.find(typed.text.strip()):
                 return table
             if split_command(typed.text)[0] == "quit":
                 break
-            screen.tell("door.choose", "yellow")
-    raise screen.error("door.unchosen")
+            terminal.tell("door.choose", "yellow")
+    raise terminal.error("door.unchosen")

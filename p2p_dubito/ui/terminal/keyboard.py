@@ -14,6 +14,8 @@ MAX_LINES_AHEAD = 4096
 
 
 class Typed(NamedTuple):
+    """One line of input."""
+
     text: str
     begun: float  # the earliest moment at which the player is known to have been typing it
 

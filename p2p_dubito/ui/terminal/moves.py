@@ -4,25 +4,21 @@ from p2p_dubito.app.sitting import Sitting
 from p2p_dubito.rules.cards import JOKER, rank_of
 from p2p_dubito.rules.moves import IllegalMove
 from p2p_dubito.ui.terminal import summary
-from p2p_dubito.ui.terminal.screen import Screen
+from p2p_dubito.ui.terminal.terminal import Terminal
 from p2p_dubito.ui.terminal.typed_cards import CardReader, Named, NotACard, pick
 from p2p_dubito.ui.words.narration import card_name, rank_name
 
 
 class Moves:
-    """Each method raises DubitoError, and then has changed nothing."""
+    """Turns typed lines into moves. Each method raises DubitoError, and then has changed nothing."""
 
-    def __init__(self, screen: Screen, sitting: Sitting) -> None:
-        self._screen = screen
+    def __init__(self, terminal: Terminal, sitting: Sitting) -> None:
+        self._terminal = terminal
         self._sitting = sitting
         self._unclaimed: tuple[int, list[str]] | None = None  # cards that await a rank, and since which event
 
     def names_cards(self, line: str) -> bool:
-        try:
-            self._reader().read(line)
-        except NotACard:
-            return False
-        return True
+        return self._reader().names_cards(line)
 
     def play(self, line: str) -> None:
         view, reader = self._sitting.view, self._reader()
@@ -30,24 +26,24 @@ class Moves:
             asked_at, cards = self._unclaimed
             if asked_at != len(view.events):
                 self._unclaimed = None
-                raise self._screen.error("claim.stale")
+                raise self._terminal.error("claim.stale")
             self._put_down(cards, rank)
             return
         try:
             named, rank = reader.read(line, view.ranks)
         except NotACard as error:
-            raise self._screen.error("not-a-card", word=error.word[:20]) from None
+            raise self._terminal.error("not-a-card", word=error.word[:20]) from None
         self._check_turn()
         cards, missing = pick(named, view.hand)
         if missing:
-            raise self._screen.error(self._shortage(missing, cards), card=self._name(missing))
+            raise self._terminal.error(self._shortage(missing, cards), card=self._name(missing))
         if rank := rank or self._evident_rank(cards):
             self._put_down(cards, rank)
         elif len(cards) > (most := view.settings.rules.set_size):
             raise IllegalMove("card-count", count=len(cards), most=most)
         else:
             self._unclaimed = (len(view.events), cards)
-            self._screen.tell("claim.which", "bold", ranks=summary.ranks_due(self._screen, view))
+            self._terminal.tell("claim.which", "bold", ranks=summary.ranks_due(self._terminal, view))
 
     def discard(self, word: str) -> None:
         view = self._sitting.view
@@ -57,7 +53,7 @@ class Moves:
             raise (
                 IllegalMove("no-sets")
                 if view.settings.rules.sets == "keep"
-                else self._screen.error("set.which")
+                else self._terminal.error("set.which")
             )
         self._sitting.discard_set(rank)
 
@@ -66,7 +62,7 @@ class Moves:
         view = self._sitting.view
         if name and view.claim:
             if not view.players[view.claim.seat].name.casefold().startswith(name.casefold()):
-                raise self._screen.error("doubt.not-theirs", name=view.players[view.claim.seat].name)
+                raise self._terminal.error("doubt.not-theirs", name=view.players[view.claim.seat].name)
             target = target and view.claim.number
         self._sitting.doubt(self._aimed(target))
 
@@ -79,11 +75,11 @@ class Moves:
         view = self._sitting.view
         self._check_playing()
         if view.claim is None:
-            raise self._screen.error("doubt.nothing") if target is None else IllegalMove("too-late")
+            raise self._terminal.error("doubt.nothing") if target is None else IllegalMove("too-late")
         if view.claim.seat == view.me:
             raise IllegalMove("own-play" if target is None else "too-late")
         if view.can_doubt and target != view.claim.number:
-            raise self._screen.error("doubt.moved-on", name=view.players[view.claim.seat].name)
+            raise self._terminal.error("doubt.moved-on", name=view.players[view.claim.seat].name)
         return view.claim.number
 
     def _put_down(self, cards: list[str], rank: str) -> None:
@@ -98,15 +94,15 @@ class Moves:
     def _check_playing(self) -> None:
         view = self._sitting.view
         if view.me is None:
-            raise self._screen.error("only-watching")
+            raise self._terminal.error("only-watching")
         if view.stage != "playing":
-            raise self._screen.error("no-game")
+            raise self._terminal.error("no-game")
 
     def _check_turn(self) -> None:
         self._check_playing()
         if not self._sitting.view.can_play:
             raise (
-                self._screen.error("chosen.already")
+                self._terminal.error("chosen.already")
                 if self._sitting.view.chosen
                 else IllegalMove("out-of-turn")
             )
@@ -116,7 +112,7 @@ class Moves:
         return "not-held.enough" if some else "not-held"
 
     def _name(self, named: Named) -> str:
-        words, rules = self._screen.words, self._sitting.view.settings.rules
+        words, rules = self._terminal.words, self._sitting.view.settings.rules
         return (
             card_name(words, rules, named.rank + named.suit)
             if named.suit
@@ -124,4 +120,4 @@ class Moves:
         )
 
     def _reader(self) -> CardReader:
-        return CardReader(self._screen.words, self._sitting.view.settings.rules)
+        return CardReader(self._terminal.words, self._sitting.view.settings.rules)

@@ -10,14 +10,17 @@ from p2p_dubito.net.listing import Nearby
 from p2p_dubito.rules.house import PRESETS
 from p2p_dubito.text import printable
 from p2p_dubito.ui.terminal.layout import paint
-from p2p_dubito.ui.terminal.screen import Screen
+from p2p_dubito.ui.terminal.terminal import Terminal
 
 
 class TableList:
-    """A number is never reused, so one typed just as a table closes cannot lead to another table."""
+    """The numbered tables nearby.
 
-    def __init__(self, screen: Screen, door: Door, wanted: Callable[[Nearby], bool]) -> None:
-        self._screen = screen
+    A number is never reused, so one typed just as a table closes cannot lead to another table.
+    """
+
+    def __init__(self, terminal: Terminal, door: Door, wanted: Callable[[Nearby], bool]) -> None:
+        self._terminal = terminal
         self._door = door
         self._wanted = wanted
         self._numbers: dict[bytes, int] = {}
@@ -42,21 +45,21 @@ class TableList:
 
     def tell_problem(self) -> None:
         if (problem := self._door.network_problem) and problem != self._problem:
-            self._screen.say(paint(self._screen.words.say(problem), "yellow"))
+            self._terminal.say(paint(self._terminal.words.say(problem), "yellow"))
         self._problem = problem
 
     def tell_news(self, *, everything: bool = False) -> None:
         self.tell_problem()
         lines = {number: self._describe(table) for number, table in self.tables().items()}
         for number in self._told.keys() - lines.keys():
-            self._screen.tell("nearby.gone", "dim", number=number)
+            self._terminal.tell("nearby.gone", "dim", number=number)
         for number, line in lines.items():
             if everything or line != self._told.get(number):
-                self._screen.say(f"  {paint(f'{number}.', 'bold')} {line}")
+                self._terminal.say(f"  {paint(f'{number}.', 'bold')} {line}")
         self._told = lines
 
     def _describe(self, table: Nearby) -> str:
-        words, info = self._screen.words, table.info
+        words, info = self._terminal.words, table.info
         if info.game:
             state = words("nearby.running")
         else:
@@ -70,4 +73,8 @@ class TableList:
 
     def _rules(self, table: Nearby) -> str:
         name = next((name for name, rules in PRESETS.items() if asdict(rules) == table.info.rules), None)
-        return self._screen.words("nearby.rules" if name else "nearby.rules.own", name=name)
+        return (
+            self._terminal.words("nearby.rules", name=Phrase(f"preset.{name}"))
+            if name
+            else self._terminal.words("nearby.rules.own")
+        )

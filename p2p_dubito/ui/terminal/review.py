@@ -7,14 +7,16 @@ from p2p_dubito.audit.check import audit_transcript
 from p2p_dubito.audit.replay import Replay
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.rules import events as ev
-from p2p_dubito.ui.terminal.screen import Screen
-from p2p_dubito.ui.terminal.story import event_lines
+from p2p_dubito.ui.terminal.narrator import event_lines
 from p2p_dubito.ui.terminal.summary import closing_advice
+from p2p_dubito.ui.terminal.terminal import Terminal
 
 
 class Review:
-    def __init__(self, screen: Screen) -> None:
-        self._screen = screen
+    """The last finished game, read back from its transcript."""
+
+    def __init__(self, terminal: Terminal) -> None:
+        self._terminal = terminal
         self._game: str | None = None
         self._replay: Replay | None = None
 
@@ -22,11 +24,11 @@ class Review:
         """Tell how each player played, once for each game."""
         if self._game == view.fingerprint:
             return
-        screen = self._screen
-        screen.show_panel([])
+        terminal = self._terminal
+        terminal.show_panel([])
         self._game, self._replay = view.fingerprint, await _read_replay(view)
         for player in self._replay.players if self._replay else ():
-            told = screen.words(
+            told = terminal.words(
                 "conduct.secret" if player.bluffs is None else "conduct",
                 name=player.name,
                 plays=player.plays,
@@ -35,23 +37,23 @@ class Review:
                 doubts=player.doubts,
                 right=player.doubts_right,
             )
-            screen.say(f"  {told}")
-        if view.can_rematch and not screen.has_panel:
-            screen.say(closing_advice(screen, view))
+            terminal.say(f"  {told}")
+        if view.can_rematch and not terminal.has_panel:
+            terminal.say(closing_advice(terminal, view))
 
     def replay(self, view: TableView) -> None:
-        screen, replay = self._screen, self._replay
+        terminal, replay = self._terminal, self._replay
         if replay is None or self._game != view.fingerprint:
-            raise screen.error("replay.none")
+            raise terminal.error("replay.none")
         for frame in replay.frames:
             if isinstance(frame.event, ev.Dealt):
                 for name, hand in zip(replay.names, frame.hands, strict=True):
                     if hand:
-                        screen.say(
-                            f"{screen.words('dealt-to', name=name)} {screen.cards(replay.rules, hand)}"
+                        terminal.say(
+                            f"{terminal.words('dealt-to', name=name)} {terminal.cards(replay.rules, hand)}"
                         )
             else:
-                screen.say(*(line for line in event_lines(screen, frame.event, view) if line is not None))
+                terminal.say(*(line for line in event_lines(terminal, frame.event, view) if line is not None))
 
 
 async def _read_replay(view: TableView) -> Replay | None:

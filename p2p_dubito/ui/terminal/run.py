@@ -14,37 +14,37 @@ from p2p_dubito.net.listing import Nearby
 from p2p_dubito.ui.terminal.console import Console
 from p2p_dubito.ui.terminal.front import FrontDoor, pick_table, read_code
 from p2p_dubito.ui.terminal.keyboard import Keyboard, standard_input
-from p2p_dubito.ui.terminal.screen import Screen
-from p2p_dubito.ui.terminal.table import Table
+from p2p_dubito.ui.terminal.table_loop import TableLoop
+from p2p_dubito.ui.terminal.terminal import Terminal
 
 
 async def run_terminal(door: Door, sitting: Sitting | None) -> Sitting | None:
     """Play at `sitting`, or at the table that the player picks at the front door."""
-    with _open_screen(door, listen=not (sitting and sitting.autoplay)) as screen:
-        sitting = sitting or await FrontDoor(screen, door).run()
+    with _open_terminal(door, listen=not (sitting and sitting.autoplay)) as terminal:
+        sitting = sitting or await FrontDoor(terminal, door).run()
         if sitting:
-            await Table(screen, sitting).run()
+            await TableLoop(terminal, sitting).run()
     return sitting
 
 
 async def choose_table(door: Door, *, running: bool = False) -> Nearby:
     """Wait for a lobby, or with `running` for a table to watch: the only one, or the player's choice."""
-    with _open_screen(door, listen=not door.autoplay) as screen:
-        return await pick_table(screen, door, running=running)
+    with _open_terminal(door, listen=not door.autoplay) as terminal:
+        return await pick_table(terminal, door, running=running)
 
 
 async def ask_code(language: Language, name: str) -> str:
     with _open_console(listen=True) as console:
-        screen = Screen(console, language.code, plain=True, remember=lambda key, value: None)
-        return await read_code(screen, name)
+        terminal = Terminal(console, language.code, plain=True, remember=lambda key, value: None)
+        return await read_code(terminal, name)
 
 
 @contextmanager
-def _open_screen(door: Door, *, listen: bool) -> Iterator[Screen]:
+def _open_terminal(door: Door, *, listen: bool) -> Iterator[Terminal]:
     liked = door.home.preferences()
     language = terminal_language(liked)
     with _open_console(listen=listen) as console:
-        yield Screen(console, language, plain=liked.get("terminal") == "plain", remember=door.home.remember)
+        yield Terminal(console, language, plain=liked.get("terminal") == "plain", remember=door.home.remember)
 
 
 @contextmanager

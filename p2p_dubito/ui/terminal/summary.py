@@ -5,7 +5,7 @@ from p2p_dubito.rules.cards import JOKER, rank_of
 from p2p_dubito.rules.house import MIN_PLAYERS
 from p2p_dubito.text import printable
 from p2p_dubito.ui.terminal.layout import paint
-from p2p_dubito.ui.terminal.screen import Screen
+from p2p_dubito.ui.terminal.terminal import Terminal
 from p2p_dubito.ui.words.narration import rank_name, tell_claim, tell_duration
 
 FEW_CARDS = 3
@@ -15,8 +15,8 @@ def is_starting(view: TableView) -> bool:
     return view.stage == "lobby" and len(view.players) == view.seats
 
 
-def roster(screen: Screen, view: TableView) -> str:
-    words = screen.words
+def roster(terminal: Terminal, view: TableView) -> str:
+    words = terminal.words
     names = []
     for seat, player in enumerate(view.players):
         note = words("you") if seat == view.me else words("bot") if player.bot else ""
@@ -25,9 +25,9 @@ def roster(screen: Screen, view: TableView) -> str:
     return words(key, here=len(names), seats=view.seats, names=", ".join(names))
 
 
-def standings(screen: Screen, view: TableView) -> str:
+def standings(terminal: Terminal, view: TableView) -> str:
     """Everyone's card count in turn order, and the pile."""
-    words = screen.words
+    words = terminal.words
     entries = []
     for seat in view.order:
         player = view.players[seat]
@@ -40,37 +40,37 @@ def standings(screen: Screen, view: TableView) -> str:
             entry = f"{name} {player.cards}"
         if not player.online:
             entry = paint(words("standing.offline", entry=entry), "dim")
-        elif screen.has_panel and seat == view.turn:
+        elif terminal.has_panel and seat == view.turn:
             entry = paint(f"▸{entry}", "bold")
         elif not player.place and player.cards <= FEW_CARDS:
             entry = paint(entry, "yellow")
         entries.append(entry)
-    if screen.has_panel:
+    if terminal.has_panel:
         return " · ".join([*entries, paint(words("standing.pile", count=view.pile), "cyan")])
     return f"{words('standing.cards')} {', '.join(entries)}. {words('standing.pile.long', count=view.pile)}"
 
 
-def hand(screen: Screen, view: TableView) -> str:
+def hand(terminal: Terminal, view: TableView) -> str:
     rules = view.settings.rules
     due = (*view.ranks, JOKER) if view.can_play and not _any_rank(view) else ()
-    return f"{screen.words('hand')} {screen.cards(rules, view.hand, due) or screen.words('hand.empty')}"
+    return f"{terminal.words('hand')} {terminal.cards(rules, view.hand, due) or terminal.words('hand.empty')}"
 
 
-def ranks_due(screen: Screen, view: TableView) -> str:
+def ranks_due(terminal: Terminal, view: TableView) -> str:
     if _any_rank(view):
-        return screen.words("any-rank")
-    names = [rank_name(screen.words, view.settings.rules, rank, plural=True) for rank in view.ranks]
-    return screen.words.listed(names, "or")
+        return terminal.words("any-rank")
+    names = [rank_name(terminal.words, view.settings.rules, rank, plural=True) for rank in view.ranks]
+    return terminal.words.listed(names, "or")
 
 
-def turn_advice(screen: Screen, view: TableView) -> list[str]:
-    words, rules = screen.words, view.settings.rules
+def turn_advice(terminal: Terminal, view: TableView) -> list[str]:
+    words, rules = terminal.words, view.settings.rules
     if view.chosen:
-        return [f"{words('chosen')} {screen.cards(rules, view.chosen)}"]
+        return [f"{words('chosen')} {terminal.cards(rules, view.chosen)}"]
     if not view.can_play:
         if view.turn is None or view.turn == view.me or not view.ranks:
             return []
-        return [words("turn.other", name=view.players[view.turn].name, ranks=ranks_due(screen, view))]
+        return [words("turn.other", name=view.players[view.turn].name, ranks=ranks_due(terminal, view))]
     held = [rank_of(card) for card in view.hand]
     if len(view.ranks) > 1:
         how = words("turn.choose", card=held[0].lower(), rank=view.ranks[-1].lower())
@@ -78,16 +78,16 @@ def turn_advice(screen: Screen, view: TableView) -> list[str]:
         how = words("turn.honest", cards=" ".join(honest[: rules.set_size]))
     else:
         how = words("turn.bluff", card=held[-1].lower())
-    lines = [f"{paint(words('turn', ranks=ranks_due(screen, view)), 'bold', 'green')} {how}"]
+    lines = [f"{paint(words('turn', ranks=ranks_due(terminal, view)), 'bold', 'green')} {how}"]
     if view.sets:
         lines.append(words("turn.sets", rank=view.sets[0].lower()))
     return lines
 
 
-def doubt_advice(screen: Screen, view: TableView, seconds: int = 0) -> list[str]:
+def doubt_advice(terminal: Terminal, view: TableView, seconds: int = 0) -> list[str]:
     if not view.can_doubt or view.claim is None:
         return []
-    words, claim = screen.words, view.claim
+    words, claim = terminal.words, view.claim
     told = words(
         "doubt.ask",
         name=view.players[claim.seat].name,
@@ -101,27 +101,27 @@ def doubt_advice(screen: Screen, view: TableView, seconds: int = 0) -> list[str]
     return [" ".join(filter(None, parts))]
 
 
-def lobby_advice(screen: Screen, view: TableView) -> str:
+def lobby_advice(terminal: Terminal, view: TableView) -> str:
     if is_starting(view):
-        return screen.words("lobby.full")
+        return terminal.words("lobby.full")
     missing = (view.seats or MIN_PLAYERS) - len(view.players)
     if missing > 0:
-        return screen.words("lobby.short.host" if view.hosting else "lobby.short", count=missing)
-    return screen.words("lobby.ready.host" if view.hosting else "lobby.ready")
+        return terminal.words("lobby.short.host" if view.hosting else "lobby.short", count=missing)
+    return terminal.words("lobby.ready.host" if view.hosting else "lobby.ready")
 
 
-def closing_advice(screen: Screen, view: TableView) -> str:
+def closing_advice(terminal: Terminal, view: TableView) -> str:
     if not view.can_rematch:
-        return screen.words("over")
+        return terminal.words("over")
     if view.rematch_by is None:
-        return screen.words("rematch.offer")
+        return terminal.words("rematch.offer")
     if view.rematch_by == view.me:
-        return screen.words("rematch.proposed.you")
-    return screen.words("rematch.proposed", name=view.players[view.rematch_by].name)
+        return terminal.words("rematch.proposed.you")
+    return terminal.words("rematch.proposed", name=view.players[view.rematch_by].name)
 
 
-def auto_move_warning(screen: Screen, seconds: int) -> str:
-    return screen.words("auto-move", time=tell_duration(screen.words, seconds))
+def auto_move_warning(terminal: Terminal, seconds: int) -> str:
+    return terminal.words("auto-move", time=tell_duration(terminal.words, seconds))
 
 
 def _any_rank(view: TableView) -> bool:

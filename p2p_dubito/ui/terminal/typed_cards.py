@@ -7,6 +7,7 @@ from typing import NamedTuple
 from p2p_dubito.i18n import Language, language_codes
 from p2p_dubito.rules.cards import JOKER, rank_of
 from p2p_dubito.rules.house import Rules
+from p2p_dubito.ui.terminal.commands import spellings
 from p2p_dubito.ui.words.narration import rank_name, suit_name
 
 SUIT_SIGNS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
@@ -17,16 +18,18 @@ _OTHER_RANK_NAMES = {
     "italian": {"1": "A", "8": "F", "9": "C", "10": "R"},
 }
 _OUTLINE_SIGNS = str.maketrans("♧♢♡♤", "♣♦♥♠", "\ufe0e\ufe0f")
-_CLAIM_WORDS = ("as", "=", "come")
-_LINK_WORDS = ("of", "di", "and", "e")
 
 
 class NotACard(Exception):
+    """A typed word names no card of this deck."""
+
     def __init__(self, word: str) -> None:
         self.word = word
 
 
 class Named(NamedTuple):
+    """A card as it was typed, perhaps without its suit."""
+
     rank: str
     suit: str = ""  # any, if empty
 
@@ -37,6 +40,8 @@ def suit_letter(language: Language, rules: Rules, suit: str) -> str:
 
 
 class CardReader:
+    """Reads the names of one deck's cards, in every language."""
+
     def __init__(self, language: Language, rules: Rules) -> None:
         languages = [Language(code) for code in language_codes()]
         self._ranks = dict(_OTHER_RANK_NAMES[rules.deck])
@@ -66,13 +71,13 @@ class CardReader:
         """The cards that a line names, and the rank it claims if it says. Raises NotACard."""
         spaced = line.casefold().translate(_OUTLINE_SIGNS).replace("=", " = ")
         words = re.findall(r"[^\s,;+]+", spaced)
-        claim = self.rank(words[-1]) if len(words) > 2 and words[-2] in _CLAIM_WORDS else None
+        claim = self.rank(words[-1]) if len(words) > 2 and words[-2] in spellings("typed.as") else None
         # "as" is also the ace of spades, which is what it must be when that claim cannot be meant.
         if claim and words[-2] == "as" and len(allowed) == 1 and claim not in allowed:
             claim = None
         named: list[Named] = []
         for word in words[:-2] if claim else words:
-            if named and word in _LINK_WORDS:
+            if named and word in spellings("typed.of"):
                 continue
             if named and not named[-1].suit and word in self._suits and word not in self._ranks:
                 named[-1] = Named(named[-1].rank, self._suits[word])
@@ -81,6 +86,13 @@ class CardReader:
         if not named:
             raise NotACard(line)
         return named, claim
+
+    def names_cards(self, line: str) -> bool:
+        try:
+            self.read(line)
+        except NotACard:
+            return False
+        return True
 
     def _cards(self, word: str) -> list[Named]:
         if word in self._ranks:

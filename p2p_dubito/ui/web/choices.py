@@ -1,16 +1,9 @@
-"""What the page's menus offer, and the settings that a choice from them leads to."""
-
-from typing import Any
-
-import msgspec
-from msgspec.structs import asdict
+"""What the page's menus offer."""
 
 from p2p_dubito.bots.levels import LEVELS
-from p2p_dubito.core.settings import Settings
-from p2p_dubito.errors import DubitoError
-from p2p_dubito.i18n import Language, Phrase, language_codes
-from p2p_dubito.rules.house import MAX_PLAYERS, MIN_PLAYERS, OPTIONS, PRESETS, ImpossibleRules, Rules
-from p2p_dubito.text import MAX_CHAT, MAX_NAME, tidy
+from p2p_dubito.i18n import Language, language_codes
+from p2p_dubito.rules.house import MAX_PLAYERS, MIN_PLAYERS, OPTIONS, PRESETS
+from p2p_dubito.text import MAX_CHAT, MAX_NAME
 
 # The first value of each is the default, unless `_DEFAULTS` names another.
 PREFERENCES: dict[str, tuple[str, ...]] = {
@@ -48,27 +41,3 @@ def preferences_from(saved: dict[str, str]) -> dict[str, str]:
         key: saved[key] if saved.get(key) in values else _DEFAULTS.get(key, values[0])
         for key, values in PREFERENCES.items()
     }
-
-
-def changed_settings(settings: Settings, option: str, value: str | int) -> Settings:
-    change: dict[str, object] = {option: value}
-    if option == "preset":
-        change = {"rules": asdict(Rules.preset(str(value)))}
-    elif option in OPTIONS:
-        change = {"rules": asdict(_nearest_rules(settings.rules, option, value))}
-    try:
-        return msgspec.convert(msgspec.to_builtins(settings) | change, Settings)
-    except msgspec.ValidationError as error:
-        raise DubitoError(Phrase("error.setting", option=tidy(option))) from error
-
-
-def _nearest_rules(rules: Rules, option: str, value: str | int) -> Rules:
-    """If the choice clashes with another rule, that one gives way."""
-    others = [{other: each} for other, values in OPTIONS.items() for each in values]
-    for concession in [{}, *others]:
-        fields: dict[str, Any] = asdict(rules) | concession | {option: value}
-        try:
-            return Rules(**fields)
-        except ImpossibleRules as error:
-            refusal = error
-    raise refusal

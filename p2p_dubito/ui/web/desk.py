@@ -6,6 +6,7 @@ import trio
 from msgspec.structs import replace
 
 from p2p_dubito.app.door import PRACTICE, Door
+from p2p_dubito.app.editing import edit_settings
 from p2p_dubito.app.home import SavedGame
 from p2p_dubito.app.sitting import Sitting
 from p2p_dubito.errors import DubitoError
@@ -16,8 +17,8 @@ from p2p_dubito.net.listing import Nearby
 from p2p_dubito.net.transport import Address
 from p2p_dubito.rules.house import Rules
 from p2p_dubito.ui.web import actions as do
-from p2p_dubito.ui.web.choices import MENUS, PREFERENCES, changed_settings, preferences_from
-from p2p_dubito.ui.web.picture import door_picture, table_picture
+from p2p_dubito.ui.web.choices import MENUS, PREFERENCES, preferences_from
+from p2p_dubito.ui.web.page_state import door_state, table_state
 from p2p_dubito.ui.web.review import review
 
 _PAST_GAMES_SHOWN = 20
@@ -50,9 +51,9 @@ class Desk:
         common = {"menus": MENUS, "preferences": self._preferences, "language": self.language.code}
         if self.sitting:
             return (
-                common | {"door": None, "rematch": self._rematch} | table_picture(self.language, self.sitting)
+                common | {"door": None, "rematch": self._rematch} | table_state(self.language, self.sitting)
             )
-        door = door_picture(self.language, self.door, self._resumable, self._past)
+        door = door_state(self.language, self.door, self._resumable, self._past)
         return common | {"door": door, "view": None}
 
     def read_shelf(self) -> None:
@@ -113,7 +114,7 @@ class Desk:
             case do.TurnAway():
                 sitting.turn_away(self._seat(sitting, action.seat))
             case do.Change():
-                sitting.change_settings(changed_settings(sitting.view.settings, action.option, action.value))
+                sitting.change_settings(edit_settings(sitting.view.settings, {action.option: action.value}))
 
     def _seat(self, sitting: Sitting, seat: int) -> int:
         if not 0 <= seat < len(sitting.view.players):

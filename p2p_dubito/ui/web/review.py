@@ -9,7 +9,7 @@ from p2p_dubito.audit.check import audit_transcript
 from p2p_dubito.audit.replay import Replay
 from p2p_dubito.i18n import Language
 from p2p_dubito.rules import events as ev
-from p2p_dubito.ui.web.picture import deck_picture
+from p2p_dubito.ui.web.page_state import deck_state
 from p2p_dubito.ui.words.narration import narrate, onlooker
 
 
@@ -23,7 +23,7 @@ def review(language: Language, transcript: Path) -> dict[str, object]:
     left = replay.frames[-1].counts
     return {
         "verdict": verdict,
-        "deck": deck_picture(language, replay.rules),
+        "deck": deck_state(language, replay.rules),
         "players": [
             asdict(player)
             | {

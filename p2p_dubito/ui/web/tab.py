@@ -15,7 +15,7 @@ from p2p_dubito.rules.events import Event
 from p2p_dubito.ui.web.actions import Request
 from p2p_dubito.ui.web.channel import PageChannel
 from p2p_dubito.ui.web.desk import Desk
-from p2p_dubito.ui.web.picture import log_entry
+from p2p_dubito.ui.web.page_state import log_entry
 
 MAX_OPEN_REQUESTS = 16
 

@@ -1,11 +1,11 @@
-"""A console together with how this player likes to be spoken to."""
+"""Writing sentences, menus and cards as this player likes them."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby
 
 from p2p_dubito.errors import DubitoError
-from p2p_dubito.i18n import Language, Phrase, spoken_code
+from p2p_dubito.i18n import Language, Phrase, language_codes, listed, spoken_code
 from p2p_dubito.rules.cards import JOKER, rank_of
 from p2p_dubito.rules.house import Rules
 from p2p_dubito.text import printable
@@ -20,7 +20,9 @@ _SUIT_COLOURS: dict[str, dict[str, Style]] = {
 }
 
 
-class Screen:
+class Terminal:
+    """A console, with the player's language and their choice of plain mode."""
+
     def __init__(
         self, console: Console, language: str, *, plain: bool, remember: Callable[[str, str], None]
     ) -> None:
@@ -89,8 +91,9 @@ class Screen:
         )
 
     def set_language(self, name: str) -> None:
-        if (code := spoken_code(name[:2])) is None:
-            raise self.error("language.which")
+        if (code := spoken_code(name) or spoken_code(name[:2])) is None:
+            names = [f"{each} ({Language(each)('language.name')})" for each in language_codes()]
+            raise self.error("language.which", languages=listed(names, "or"))
         self._speak(code)
         self.tell("language.set")
         self._remember("language", code)

@@ -85,7 +85,7 @@ def configure_resume(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from p2p_dubito.cli.playing import take_seat
+    from p2p_dubito.cli.take_seat import take_seat
 
     return take_seat(args)
 

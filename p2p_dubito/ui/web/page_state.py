@@ -27,7 +27,7 @@ _USUAL_WAIT_SECONDS = 5
 _LAST_CALL_SECONDS = 60
 
 
-def door_picture(
+def door_state(
     language: Language, door: Door, resumable: dict[str, SavedGame], past: dict[str, SavedGame]
 ) -> dict[str, object]:
     return {
@@ -65,7 +65,7 @@ def _saved(name: str, game: SavedGame) -> dict[str, object]:
     return {"id": name, "table": game.table, "players": game.players, "when": game.when}
 
 
-def table_picture(language: Language, sitting: Sitting) -> dict[str, object]:
+def table_state(language: Language, sitting: Sitting) -> dict[str, object]:
     view = sitting.view
     rules, counts = view.settings.rules, asdict(view.checks)
     shown = replace(view, events=())
@@ -73,7 +73,7 @@ def table_picture(language: Language, sitting: Sitting) -> dict[str, object]:
         shown = replace(shown, can_play=False, can_doubt=False, can_pass=False, sets=())
     return {
         "view": shown,
-        "deck": deck_picture(language, rules),
+        "deck": deck_state(language, rules),
         "waiting": _delay(language, view, trio.current_time()),
         "told": {
             "preset": rules.name,
@@ -100,7 +100,7 @@ def _delay(language: Language, view: TableView, now: float) -> str:
 
 
 @lru_cache(maxsize=4)
-def deck_picture(language: Language, rules: Rules) -> dict[str, object]:
+def deck_state(language: Language, rules: Rules) -> dict[str, object]:
     """The name of every card and of every claim, and which cards would make each claim true."""
     cards, counts = dict.fromkeys(rules.cards()), range(1, rules.set_size + 1)
     return {

@@ -1,13 +1,13 @@
-"""What the story and the panel say of views that are hard to reach in a real game."""
+"""What the narrator and the panel say of views that are hard to reach in a real game."""
 
 import pytest
 from msgspec.structs import replace
 
 from p2p_dubito.app.view import ChatLine, Ending, PlayerView, Waiting
 from p2p_dubito.rules import events as ev
+from p2p_dubito.ui.terminal.narrator import Narrator
 from p2p_dubito.ui.terminal.panel import panel
-from p2p_dubito.ui.terminal.story import Story
-from tests.support.views import Paper, screen_on, table_view
+from tests.support.views import Paper, table_view, terminal_on
 
 DOUBT = (
     ev.Played(1, 1, "5", 2),
@@ -19,12 +19,12 @@ WAITING = Waiting(seats=(1,), task="play", since=100, until=220)
 
 
 def told(*views, encoding="utf-8", **options):
-    """What the last view adds to the story."""
+    """What the last view adds to the narrator."""
     paper = Paper(encoding=encoding)
-    story = Story(screen_on(paper, **options), advise=True)
+    narrator = Narrator(terminal_on(paper, **options), advise=True)
     for view in views:
         paper.take()
-        paper.say(*(line for line in story.news(view) if line is not None))
+        paper.say(*(line for line in narrator.news(view) if line is not None))
     return paper.take()
 
 
@@ -73,7 +73,7 @@ async def test_other_peoples_text_cannot_drive_the_terminal():
     view = table_view(table=evil, players=players, chat=chat, events=DOUBT, can_play=True, notice=evil)
     for shown in (view, replace(view, stage="lobby")):
         paper = Paper(live=True)
-        paper.show_panel(panel(screen_on(paper), shown, 0))
+        paper.show_panel(panel(terminal_on(paper), shown, 0))
         text = told(shown) + paper.panel
         assert "]0;xYou win!" in text
         assert not {"\x1b", "\x07", "\u202e"} & set(text)
@@ -88,15 +88,15 @@ async def test_a_lost_connection_is_told_and_so_is_the_return():
 
 
 async def test_a_long_wait_is_told_once_and_again_near_its_end():
-    story, view = Story(screen_on(Paper()), advise=True), table_view(waiting=WAITING)
-    assert [line for now in range(100, 220) for line in story.reminders(view, now)] == [
+    narrator, view = Narrator(terminal_on(Paper()), advise=True), table_view(waiting=WAITING)
+    assert [line for now in range(100, 220) for line in narrator.reminders(view, now)] == [
         "Waiting for Ben to play. The table will wait 2 minutes more.",
         "Waiting for Ben to play. The table will wait 20 seconds more.",
     ]
 
 
 async def test_the_panel_counts_a_wait_down_without_changing_every_second():
-    screen, view = screen_on(Paper(live=True)), table_view(waiting=WAITING)
+    screen, view = terminal_on(Paper(live=True)), table_view(waiting=WAITING)
     panels = [panel(screen, view, now + 0.3) for now in range(110, 200)]
     assert "110 seconds" in panels[0][-1]
     assert len({tuple(lines) for lines in panels}) == 9

@@ -10,14 +10,13 @@ from functools import partial
 from pathlib import Path
 
 import trio
-from msgspec.structs import replace
 
 from p2p_dubito.app.door import PRACTICE, CodeNeeded, Door, SeatOptions, open_door
 from p2p_dubito.app.finding import find_table, resume_game
 from p2p_dubito.app.home import Home
 from p2p_dubito.app.sitting import Sitting
 from p2p_dubito.bots.levels import level_from_command_line, make_bot
-from p2p_dubito.cli.house import rules_from
+from p2p_dubito.cli.house import settings_from
 from p2p_dubito.cli.language import command_language
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.errors import DubitoError, first_error
@@ -160,13 +159,14 @@ def _has_desktop() -> bool:
 
 
 def _settings(args: argparse.Namespace) -> Settings:
-    times = {"doubt_ms": args.doubt_time, "grace_ms": args.grace, "turn_ms": args.turn_time}
-    return replace(
+    return settings_from(
+        args,
         PRACTICE if args.command == "practice" else Settings(),
-        rules=rules_from(args),
+        doubt_ms=_milliseconds(args.doubt_time),
+        grace_ms=_milliseconds(args.grace),
+        turn_ms=_milliseconds(args.turn_time),
         disclose=not args.keep_hands_secret,
         spectators=args.command == "host" and not args.no_spectators,
-        **{name: round(seconds * 1000) for name, seconds in times.items() if seconds is not None},
     )
 
 
