@@ -37,7 +37,7 @@ def describe_in(language: Language, rules: Rules) -> str:
         ["claim", f"claim.{rules.next_claim}.{rules.deck}"],
         ["doubt"],
         ["after", f"after.{rules.after_doubt}"],
-        *([["sets", *(["sets.jokers"] if jokers else [])]] if rules.sets == "discard" else []),
+        *([["sets", *(["sets_with_jokers"] if jokers else [])]] if rules.sets == "discard" else []),
         [f"end.{rules.ending}"],
     ]
     return "\n\n".join(

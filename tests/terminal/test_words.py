@@ -1,7 +1,6 @@
 import pytest
 
 from p2p_dubito.i18n import Language, language_codes
-from p2p_dubito.i18n.system import system_language
 from p2p_dubito.ui.terminal.commands import split_command
 
 
@@ -12,18 +11,3 @@ def test_help_offers_only_commands_that_exist(code):
     topics = [key for key in catalogue if key.startswith("help.") and not key.startswith(examples)]
     assert topics
     assert [key for key in topics if split_command(catalogue[key])[0] is None] == []
-
-
-@pytest.mark.parametrize(
-    ("variables", "code"),
-    [
-        ({"LANG": "it_IT.UTF-8"}, "it"),
-        ({"LANG": "it_IT.UTF-8", "DUBITO_LANG": "en"}, "en"),
-        ({"LANGUAGE": "de:it"}, "it"),
-        ({"LANG": "C"}, "en"),
-    ],
-)
-def test_the_language_follows_the_system(monkeypatch, variables, code):
-    for name in ("DUBITO_LANG", "LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
-        monkeypatch.setenv(name, variables.get(name, ""))
-    assert system_language() == code

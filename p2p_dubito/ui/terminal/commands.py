@@ -18,9 +18,9 @@ def spellings(key: str) -> list[str]:
     return [word for code in language_codes() for word in Language(code)(key).casefold().split()]
 
 
-def meaning_of(word: str, section: str, names: Iterable[str]) -> str | None:
-    """The one of `names` whose entry in that section of some catalogue holds `word`."""
-    return next((name for name in names if word.casefold() in spellings(f"{section}.{name}")), None)
+def meaning_of(word: str, keys: str, names: Iterable[str]) -> str | None:
+    """The one of `names` whose entry holds `word` in some language. `keys` is such as "level.{}"."""
+    return next((name for name in names if word.casefold() in spellings(keys.format(name))), None)
 
 
 def split_command(line: str) -> tuple[str | None, str]:
@@ -29,5 +29,5 @@ def split_command(line: str) -> tuple[str | None, str]:
     if line.startswith(('"', "'")):
         return "say", line[1:].removesuffix(line[0]).strip()
     word, _, rest = line.removeprefix("/").partition(" ")
-    command = meaning_of(word, "typed", COMMANDS)
+    command = meaning_of(word, "typed.{}", COMMANDS)
     return (command, rest) if command else (None, line)

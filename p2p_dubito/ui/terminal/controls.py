@@ -60,7 +60,7 @@ class Controls:
             case "mute" | "unmute":
                 seat = self._other_seat(rest)
                 sitting.mute(seat, command == "mute")
-                terminal.tell(f"{command}d", name=view.players[seat].name)
+                terminal.tell("muted" if command == "mute" else "unmuted", name=view.players[seat].name)
             case "rules":
                 self._rules(rest)
             case "verified":
@@ -69,7 +69,7 @@ class Controls:
             case "start":
                 self._hosted().start()
             case "bot":
-                self._hosted().add_bot(meaning_of(rest, "level", LEVELS) or rest or "normal")
+                self._hosted().add_bot(meaning_of(rest, "level.{}", LEVELS) or rest or "normal")
             case "remove":
                 self._hosted().turn_away(self._other_seat(rest))
             case "rematch":

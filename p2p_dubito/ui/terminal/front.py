@@ -107,7 +107,7 @@ class FrontDoor:
         """A leading number is the seats; a level and house rules may follow."""
         words = line.lower().split()
         seats = int(words.pop(0)) if words and words[0].isdecimal() else 4
-        levels = {word: meaning_of(word, "level", LEVELS) for word in words}
+        levels = {word: meaning_of(word, "level.{}", LEVELS) for word in words}
         level = next(filter(None, levels.values()), "normal")
         rules = " ".join(word for word in words if not levels[word])
         settings = typed_rules.changed_settings(PRACTICE, rules)

@@ -16,14 +16,14 @@ def changed_settings(settings: Settings, line: str) -> Settings:
     changes: dict[str, object] = {}
     for word in words:
         name = word.removeprefix("--").replace("_", "-")
-        if preset := meaning_of(name, "preset", PRESETS):
+        if preset := meaning_of(name, "preset.{}", PRESETS):
             changes = {key: value for key, value in changes.items() if key not in OPTIONS}
             changes["preset"] = preset
             continue
         value, option = next(words, ""), name.replace("-", "_")
         if option in OPTIONS:
             changes[option] = next((known for known in OPTIONS[option] if str(known) == value), value)
-        elif name in _SWITCHES and (answer := meaning_of(value, "typed", ("yes", "no"))):
+        elif name in _SWITCHES and (answer := meaning_of(value, "typed.{}", ("yes", "no"))):
             changes[name] = answer == "yes"
         elif name in _TIMES and (milliseconds := _milliseconds(value)) is not None:
             changes[_TIMES[name]] = milliseconds

@@ -19,7 +19,7 @@ def rank_name(language: Language, rules: Rules, rank: str, plural: bool = False)
         return language("joker")
     if rank.isdigit() or rank not in rules.pack.ranks:
         return language("ranks", rank=rank) if plural else rank
-    return language(f"{'ranks' if plural else 'rank'}.{rank}")
+    return language(f"ranks.{rank}" if plural else f"rank.{rank}")
 
 
 def suit_name(language: Language, rules: Rules, suit: str) -> str:
@@ -149,7 +149,9 @@ def tell_settings(language: Language, settings: Settings) -> list[str]:
     """Short lines for a lobby: the name of the rules, what they say, then times and privacy."""
     rules = settings.rules
     deck = language(f"deck.{rules.deck}", count=len(rules.cards()))
-    options = [f"{option}.{getattr(rules, option)}" for option in OPTIONS if option not in ("deck", "decks")]
+    options = [
+        f"rule.{option}.{getattr(rules, option)}" for option in OPTIONS if option not in ("deck", "decks")
+    ]
     lines = [
         language(
             "rules.custom" if rules.name == "custom" else "rules", name=language(f"preset.{rules.name}")
