@@ -54,7 +54,7 @@ def _in_words(words: Language, table: "Nearby") -> str:
     seated = "cli.tables.seated.of" if info.seats else "cli.tables.seated"
     state = words("cli.tables.playing" if info.game else seated, here=len(info.players), seats=info.seats)
     if info.private:
-        state += f", {words('nearby.private')}"
+        state += f", {words('terminal.nearby.private')}"
     line = f"{info.table} ({state}): {', '.join(info.players)}"
     if info.game and not info.spectators:
         return line

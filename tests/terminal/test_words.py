@@ -6,8 +6,8 @@ from p2p_dubito.ui.terminal.commands import split_command
 
 @pytest.mark.parametrize("code", language_codes())
 def test_help_offers_only_commands_that_exist(code):
-    catalogue = Language(code).export("help")["sentences"]
-    examples = ("help.cards", "help.claim", "help.react")
-    topics = [key for key in catalogue if key.startswith("help.") and not key.startswith(examples)]
+    catalogue = Language(code).export("terminal")["sentences"]
+    examples = ("terminal.help.cards", "terminal.help.claim", "terminal.help.react")
+    topics = [key for key in catalogue if key.startswith("terminal.help.") and not key.startswith(examples)]
     assert topics
     assert [key for key in topics if split_command(catalogue[key])[0] is None] == []

@@ -40,7 +40,7 @@ class Controls:
             case "quit":
                 self._quit()
             case None if confirming and rest.lower() in ("", *spellings("typed.no")):
-                terminal.tell("quit.stay")
+                terminal.tell("terminal.quit.stay")
             case None if rest.lower() in REACTIONS:
                 self._say(REACTIONS[rest.lower()])
             case None | "table" if not rest:
@@ -60,11 +60,14 @@ class Controls:
             case "mute" | "unmute":
                 seat = self._other_seat(rest)
                 sitting.mute(seat, command == "mute")
-                terminal.tell("muted" if command == "mute" else "unmuted", name=view.players[seat].name)
+                terminal.tell(
+                    "terminal.muted" if command == "mute" else "terminal.unmuted",
+                    name=view.players[seat].name,
+                )
             case "rules":
                 self._rules(rest)
             case "verified":
-                terminal.tell("fingerprint.game", fingerprint=view.fingerprint)
+                terminal.tell("terminal.fingerprint.game", fingerprint=view.fingerprint)
                 terminal.say(*(f"  {check}" for check in tell_checks(terminal.words, view)))
             case "start":
                 self._hosted().start()
@@ -83,24 +86,24 @@ class Controls:
             case "help":
                 terminal.menu(*self._topics())
             case _:
-                raise terminal.error("unknown", word=line.strip()[:20])
+                raise terminal.error("terminal.unknown", word=line.strip()[:20])
 
     def _quit(self) -> None:
         view = self._sitting.view
         in_game = view.stage in ("dealing", "playing") and view.me is not None and not view.ending
         if in_game and not self._terminal.console.scripted:
             self._asked_to_confirm = True
-            self._terminal.tell("quit.sure", "bold")
+            self._terminal.tell("terminal.quit.sure", "bold")
         else:
             self.quitting = True
 
     def _say(self, text: str) -> None:
         if self._sitting.view.stage == "lobby" or self._sitting.view.me is None:
-            raise self._terminal.error("say.not-now")
+            raise self._terminal.error("terminal.say.not-now")
         if not text:
-            raise self._terminal.error("say.what")
+            raise self._terminal.error("terminal.say.what")
         if len(text) > MAX_CHAT:
-            raise self._terminal.error("say.long", most=MAX_CHAT)
+            raise self._terminal.error("terminal.say.long", most=MAX_CHAT)
         self._sitting.say(text)
 
     def _rules(self, change: str) -> None:
@@ -108,9 +111,9 @@ class Controls:
         if change:
             self._hosted().change_settings(typed_rules.changed_settings(view.settings, change))
             return
-        terminal.say(terminal.words("how-to-play"), *settings_lines(terminal, view))
+        terminal.say(terminal.words("terminal.how-to-play"), *settings_lines(terminal, view))
         if view.stage == "lobby" and view.hosting:
-            terminal.tell("rules.change")
+            terminal.tell("terminal.rules.change")
             terminal.say(
                 *preset_lines(terminal), *(f"  {choice}" for choice in typed_rules.choices(terminal.words))
             )
@@ -119,7 +122,8 @@ class Controls:
         terminal, view = self._terminal, self._sitting.view
         if view.stage == "lobby":
             terminal.say(
-                summary.roster(terminal, view), terminal.words("fingerprint", fingerprint=view.fingerprint)
+                summary.roster(terminal, view),
+                terminal.words("terminal.fingerprint", fingerprint=view.fingerprint),
             )
             terminal.say(*join_lines(terminal, view), summary.lobby_advice(terminal, view))
         elif view.stage == "over":
@@ -132,7 +136,7 @@ class Controls:
 
     def _hosted(self) -> Sitting:
         if self._sitting.view.stage != "lobby" or not self._sitting.view.hosting:
-            raise self._terminal.error("host-only")
+            raise self._terminal.error("terminal.host-only")
         return self._sitting
 
     def _other_seat(self, typed: str) -> int:
@@ -143,7 +147,7 @@ class Controls:
             seat for seat, name in names.items() if wanted and name.casefold().startswith(wanted)
         ]
         if len(seats) != 1:
-            key = "player.which" if names else "player.none"
+            key = "terminal.player.which" if names else "terminal.player.none"
             raise self._terminal.error(key, names=self._terminal.words.listed(list(names.values()), "or"))
         return seats[0]
 

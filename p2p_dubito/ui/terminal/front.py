@@ -16,6 +16,7 @@ from p2p_dubito.ui.terminal.layout import paint
 from p2p_dubito.ui.terminal.narrator import preset_lines
 from p2p_dubito.ui.terminal.nearby import TableList
 from p2p_dubito.ui.terminal.terminal import Terminal
+from p2p_dubito.ui.words.narration import table_name
 
 GATHERING_SECONDS = 0.7  # after the first table answers, how long others have to make it a choice
 LOOK_SECONDS = 2
@@ -35,15 +36,21 @@ class FrontDoor:
         """The seat that the player takes, or None if they go away."""
         terminal, console = self._terminal, self._terminal.console
         terminal.say(
-            paint("Dubito!", "bold", "magenta") + " " + terminal.words("door.hello", name=self._door.name)
+            paint("Dubito!", "bold", "magenta")
+            + " "
+            + terminal.words("terminal.door.hello", name=self._door.name)
         )
         self._menu()
         await self._door.browse()
-        terminal.say("", terminal.words("door.looking"))
+        terminal.say("", terminal.words("terminal.door.looking"))
         while not console.exhausted:
             self._list.tell_news()
             terminal.show_panel(
-                [terminal.words("door.advice.tables" if self._list.tables() else "door.advice")]
+                [
+                    terminal.words(
+                        "terminal.door.advice.tables" if self._list.tables() else "terminal.door.advice"
+                    )
+                ]
             )
             if not console.keyboard.lines:
                 await console.wait(self._door.tables_changed, seconds=LOOK_SECONDS)
@@ -58,12 +65,17 @@ class FrontDoor:
 
     def _menu(self) -> None:
         self._terminal.menu("practice", "host", "join", "watch", "name", "how", "language", "plain", "exit")
-        self._terminal.say(self._terminal.words("door.presets"), *preset_lines(self._terminal))
+        self._terminal.say(self._terminal.words("terminal.door.presets"), *preset_lines(self._terminal))
         for number, saved in enumerate(self._saved, 1):
             when = time.strftime("%Y-%m-%d %H:%M", time.localtime(saved.when))
             players = ", ".join(saved.players)
             self._terminal.tell(
-                "door.saved", "green", number=number, table=saved.table, names=players, when=when
+                "terminal.door.saved",
+                "green",
+                number=number,
+                table=table_name(self._terminal.words, saved.table),
+                names=players,
+                when=when,
             )
 
     async def _obey(self, command: str | None, rest: str) -> Sitting | None:
@@ -78,9 +90,9 @@ class FrontDoor:
             case None | "table" if not rest:
                 self._list.tell_news(everything=True)
                 if not self._list.tables():
-                    terminal.tell("door.none")
+                    terminal.tell("terminal.door.none")
             case None if not (rest.isdigit() or ":" in rest or self._list.find(rest)):
-                raise terminal.error("unknown", word=rest[:20])
+                raise terminal.error("terminal.unknown", word=rest[:20])
             case None | "join" | "watch":
                 target = self._target(rest)
                 running = command is None and isinstance(target, Nearby) and target.info.game
@@ -88,9 +100,9 @@ class FrontDoor:
             case "name":
                 if rest:
                     door.rename(rest)
-                terminal.tell("door.name", name=door.name)
+                terminal.tell("terminal.door.name", name=door.name)
             case "rules":
-                terminal.say(terminal.words("how-to-play"), terminal.words("door.presets"))
+                terminal.say(terminal.words("terminal.how-to-play"), terminal.words("terminal.door.presets"))
                 terminal.say(*preset_lines(terminal))
             case "language":
                 terminal.set_language(rest)
@@ -100,7 +112,7 @@ class FrontDoor:
             case "help":
                 self._menu()
             case _:
-                raise terminal.error("door.not-here")
+                raise terminal.error("terminal.door.not-here")
         return None
 
     async def _practice(self, line: str) -> Sitting:
@@ -117,21 +129,21 @@ class FrontDoor:
         for number, saved in enumerate(self._saved, 1):
             if typed in ("", str(number)):
                 return await self._door.resume(saved)
-        raise self._terminal.error("door.saved.which" if self._saved else "door.saved.none")
+        raise self._terminal.error("terminal.door.saved.which" if self._saved else "terminal.door.saved.none")
 
     def _target(self, typed: str) -> Nearby | Address:
         tables = list(self._list.tables().values())
         if table := self._list.find(typed) or (tables[0] if len(tables) == 1 and not typed else None):
             return table
         if not typed or typed.isdigit():
-            raise self._terminal.error("door.which")
+            raise self._terminal.error("terminal.door.which")
         return Address.parse(typed)
 
     async def _enter(
         self, enter: Callable[[Nearby | Address, str | None], Awaitable[Sitting]], target: Nearby | Address
     ) -> Sitting:
         name = target.info.table if isinstance(target, Nearby) else str(target)
-        self._terminal.tell("door.knocking", "dim", table=name)
+        self._terminal.tell("terminal.door.knocking", "dim", table=name)
         try:
             return await enter(target, None)
         except CodeNeeded:
@@ -140,10 +152,10 @@ class FrontDoor:
 
 async def read_code(terminal: Terminal, table: str) -> str:
     terminal.show_panel([])
-    terminal.tell("code.ask", "bold", table=table)
+    terminal.tell("terminal.code.ask", "bold", table=table)
     typed = await terminal.console.read()
     if typed is None or not typed.text.strip():
-        raise terminal.error("code.none")
+        raise terminal.error("terminal.code.none")
     return typed.text.strip()
 
 
@@ -153,7 +165,7 @@ async def pick_table(terminal: Terminal, door: Door, *, running: bool) -> Nearby
         terminal, door, lambda table: table.info.spectators if running else not table.info.game
     )
     await door.browse()
-    terminal.tell("door.looking")
+    terminal.tell("terminal.door.looking")
     while len(tables := listing.tables()) < 2:
         if tables:
             await trio.sleep(GATHERING_SECONDS)
@@ -164,7 +176,7 @@ async def pick_table(terminal: Terminal, door: Door, *, running: bool) -> Nearby
             with trio.move_on_after(LOOK_SECONDS):
                 await door.tables_changed()
     listing.tell_news()
-    terminal.tell("door.choose", "bold")
+    terminal.tell("terminal.door.choose", "bold")
     while not terminal.console.exhausted:
         if not terminal.console.keyboard.lines:
             await terminal.console.wait(door.tables_changed, seconds=LOOK_SECONDS)
@@ -174,5 +186,5 @@ async def pick_table(terminal: Terminal, door: Door, *, running: bool) -> Nearby
                 return table
             if split_command(typed.text)[0] == "quit":
                 break
-            terminal.tell("door.choose", "yellow")
-    raise terminal.error("door.unchosen")
+            terminal.tell("terminal.door.choose", "yellow")
+    raise terminal.error("terminal.door.unchosen")

@@ -26,13 +26,13 @@ class Moves:
             asked_at, cards = self._unclaimed
             if asked_at != len(view.events):
                 self._unclaimed = None
-                raise self._terminal.error("claim.stale")
+                raise self._terminal.error("terminal.claim.stale")
             self._put_down(cards, rank)
             return
         try:
             named, rank = reader.read(line, view.ranks)
         except NotACard as error:
-            raise self._terminal.error("not-a-card", word=error.word[:20]) from None
+            raise self._terminal.error("terminal.not-a-card", word=error.word[:20]) from None
         self._check_turn()
         cards, missing = pick(named, view.hand)
         if missing:
@@ -43,7 +43,7 @@ class Moves:
             raise IllegalMove("card-count", count=len(cards), most=most)
         else:
             self._unclaimed = (len(view.events), cards)
-            self._terminal.tell("claim.which", "bold", ranks=summary.ranks_due(self._terminal, view))
+            self._terminal.tell("terminal.claim.which", "bold", ranks=summary.ranks_due(self._terminal, view))
 
     def discard(self, word: str) -> None:
         view = self._sitting.view
@@ -53,7 +53,7 @@ class Moves:
             raise (
                 IllegalMove("no-sets")
                 if view.settings.rules.sets == "keep"
-                else self._terminal.error("set.which")
+                else self._terminal.error("terminal.set.which")
             )
         self._sitting.discard_set(rank)
 
@@ -62,7 +62,9 @@ class Moves:
         view = self._sitting.view
         if name and view.claim:
             if not view.players[view.claim.seat].name.casefold().startswith(name.casefold()):
-                raise self._terminal.error("doubt.not-theirs", name=view.players[view.claim.seat].name)
+                raise self._terminal.error(
+                    "terminal.doubt.not-theirs", name=view.players[view.claim.seat].name
+                )
             target = target and view.claim.number
         self._sitting.doubt(self._aimed(target))
 
@@ -75,11 +77,13 @@ class Moves:
         view = self._sitting.view
         self._check_playing()
         if view.claim is None:
-            raise self._terminal.error("doubt.nothing") if target is None else IllegalMove("too-late")
+            raise (
+                self._terminal.error("terminal.doubt.nothing") if target is None else IllegalMove("too-late")
+            )
         if view.claim.seat == view.me:
             raise IllegalMove("own-play" if target is None else "too-late")
         if view.can_doubt and target != view.claim.number:
-            raise self._terminal.error("doubt.moved-on", name=view.players[view.claim.seat].name)
+            raise self._terminal.error("terminal.doubt.moved-on", name=view.players[view.claim.seat].name)
         return view.claim.number
 
     def _put_down(self, cards: list[str], rank: str) -> None:
@@ -94,22 +98,22 @@ class Moves:
     def _check_playing(self) -> None:
         view = self._sitting.view
         if view.me is None:
-            raise self._terminal.error("only-watching")
+            raise self._terminal.error("terminal.only-watching")
         if view.stage != "playing":
-            raise self._terminal.error("no-game")
+            raise self._terminal.error("terminal.no-game")
 
     def _check_turn(self) -> None:
         self._check_playing()
         if not self._sitting.view.can_play:
             raise (
-                self._terminal.error("chosen.already")
+                self._terminal.error("terminal.chosen.already")
                 if self._sitting.view.chosen
                 else IllegalMove("out-of-turn")
             )
 
     def _shortage(self, missing: Named, picked: list[str]) -> str:
         some = any(rank_of(card) == missing.rank and card.endswith(missing.suit) for card in picked)
-        return "not-held.enough" if some else "not-held"
+        return "terminal.not-held.enough" if some else "terminal.not-held"
 
     def _name(self, named: Named) -> str:
         words, rules = self._terminal.words, self._sitting.view.settings.rules

@@ -11,7 +11,7 @@ from p2p_dubito.ui.terminal.layout import paint
 from p2p_dubito.ui.terminal.panel import delays
 from p2p_dubito.ui.terminal.terminal import Terminal
 from p2p_dubito.ui.words.cautions import tell_caution
-from p2p_dubito.ui.words.narration import narrate, tell_ending, tell_settings, tell_verdict
+from p2p_dubito.ui.words.narration import narrate, table_name, tell_ending, tell_settings, tell_verdict
 
 SUSPENSE = None  # in place of a line: a moment's pause
 RECAP = 10  # how many earlier events somebody who arrives in mid-game is told
@@ -23,10 +23,10 @@ def join_lines(terminal: Terminal, view: TableView) -> Iterator[str]:
         return
     best, *others = view.addresses
     command = f"dubito join {Address.parse(best).for_shell()}"
-    yield terminal.words("lobby.join.private" if view.private else "lobby.join")
+    yield terminal.words("terminal.lobby.join.private" if view.private else "terminal.lobby.join")
     yield f"  {paint(command, 'bold')}"
     if others:
-        yield paint(terminal.words("lobby.join.others", addresses=", ".join(others[:3])), "dim")
+        yield paint(terminal.words("terminal.lobby.join.others", addresses=", ".join(others[:3])), "dim")
 
 
 def settings_lines(terminal: Terminal, view: TableView) -> list[str]:
@@ -47,21 +47,27 @@ def event_lines(terminal: Terminal, event: ev.Event, view: TableView) -> Iterato
     told = narrate(words, event, view)
     match event:
         case ev.Dealt():
-            yield from (told, paint(("" if terminal.plain else "✓ ") + words("deal.verified"), "dim"))
+            yield from (
+                told,
+                paint(("" if terminal.plain else "✓ ") + words("terminal.deal.verified"), "dim"),
+            )
             if event.hand and not terminal.has_panel:
-                yield f"{words('hand')} {terminal.cards(rules, rules.sorted(event.hand))}"
+                yield f"{words('terminal.hand')} {terminal.cards(rules, rules.sorted(event.hand))}"
             yield ""
         case ev.Played():
             yield _play_line(terminal, event, view)
         case ev.Doubted():
             yield from ("  " + paint(told, "bold", "magenta"), SUSPENSE)
         case ev.Opened():
-            yield from (f"  {words('turned')} {terminal.cards(rules, rules.sorted(event.cards))}", SUSPENSE)
+            yield from (
+                f"  {words('terminal.turned')} {terminal.cards(rules, rules.sorted(event.cards))}",
+                SUSPENSE,
+            )
             yield "  " + paint(tell_verdict(words, event, view), "bold", "green" if event.truthful else "red")
         case ev.Took():
             yield f"  {told}"
             if event.cards and event.seat == view.me:
-                yield f"  {words('picked-up')} {terminal.cards(rules, rules.sorted(event.cards))}"
+                yield f"  {words('terminal.picked-up')} {terminal.cards(rules, rules.sorted(event.cards))}"
             yield ""
         case ev.Ended():
             pass  # the view's ending says more
@@ -75,7 +81,7 @@ def _play_line(terminal: Terminal, play: ev.Played, view: TableView) -> str:
     told, rules = narrate(terminal.words, play, view), view.settings.rules
     if not play.cards:
         return told
-    kind = "face-up.true" if rules.is_true(play.rank, play.cards) else "face-up.bluff"
+    kind = "terminal.face-up.true" if rules.is_true(play.rank, play.cards) else "terminal.face-up.bluff"
     return f"{told} {paint(terminal.words(kind), 'dim')} {terminal.cards(rules, play.cards)}"
 
 
@@ -126,12 +132,18 @@ class Narrator:
     def _table(self, old: TableView | None, view: TableView) -> Iterator[str]:
         words = self._terminal.words
         if old is None:
-            key = "title.rematch" if self._rematch else "title.watching" if view.me is None else "title"
-            yield from ("", paint(words(key, table=view.table), "bold"))
+            key = (
+                "terminal.title.rematch"
+                if self._rematch
+                else "terminal.title.watching"
+                if view.me is None
+                else "terminal.title"
+            )
+            yield from ("", paint(words(key, table=table_name(words, view.table)), "bold"))
         if old.settings != view.settings if old else not self._rematch:
             yield from settings_lines(self._terminal, view)
         if old is None and self._advise and not self._rematch:
-            yield paint(words("welcome"), "dim")
+            yield paint(words("terminal.welcome"), "dim")
         for caution in view.cautions:
             if not (old and caution in old.cautions):
                 yield paint(tell_caution(words, caution, view), "yellow")
@@ -145,24 +157,30 @@ class Narrator:
             yield from join_lines(terminal, view)
         if old:
             before, after = ([player.name for player in seen.players] for seen in (old, view))
-            yield from (terminal.words("lobby.left", name=name) for name in before if name not in after)
-            yield from (terminal.words("lobby.came", name=name) for name in after if name not in before)
+            yield from (
+                terminal.words("terminal.lobby.left", name=name) for name in before if name not in after
+            )
+            yield from (
+                terminal.words("terminal.lobby.came", name=name) for name in after if name not in before
+            )
         if not terminal.has_panel and (old is None or old.fingerprint != view.fingerprint):
             yield summary.roster(terminal, view)
-            yield terminal.words("fingerprint", fingerprint=view.fingerprint)
+            yield terminal.words("terminal.fingerprint", fingerprint=view.fingerprint)
             if self._advise:
                 yield summary.lobby_advice(terminal, view)
 
     def _opening(self, old: TableView | None, view: TableView) -> Iterator[str]:
         if view.ending is None or view.events:
-            yield self._terminal.words("players", names=", ".join(player.name for player in view.players))
-            yield self._terminal.words("fingerprint.game", fingerprint=view.fingerprint)
+            yield self._terminal.words(
+                "terminal.players", names=", ".join(player.name for player in view.players)
+            )
+            yield self._terminal.words("terminal.fingerprint.game", fingerprint=view.fingerprint)
 
     def _events(self, old: TableView | None, view: TableView) -> Iterator[str | None]:
         events = view.events[len(old.events) if old else 0 :]
         if old is None and len(events) > RECAP:
             events = events[-RECAP:]
-            yield paint(self._terminal.words("recap"), "dim")
+            yield paint(self._terminal.words("terminal.recap"), "dim")
         for event in events:
             if isinstance(event, ev.Played) and view.claim and view.claim.number == event.number:
                 yield from self._play(event, view)
@@ -175,16 +193,16 @@ class Narrator:
         told = _play_line(terminal, play, view)
         if not terminal.has_panel:
             told += ". " if play.cards else " "
-            told += terminal.words("after-play", count=player.cards, pile=view.pile)
+            told += terminal.words("terminal.after-play", count=player.cards, pile=view.pile)
         yield told
         if player.cards == 0 and view.can_doubt:
-            yield paint(terminal.words("last-cards", name=player.name), "bold", "red")
+            yield paint(terminal.words("terminal.last-cards", name=player.name), "bold", "red")
 
     def _presence(self, old: TableView | None, view: TableView) -> Iterator[str]:
         if old and old.stage == view.stage == "playing" and not view.ending:
             for before, player in zip(old.players, view.players, strict=True):
                 if before.online != player.online and not player.gone:
-                    key = "online" if player.online else "offline"
+                    key = "terminal.online" if player.online else "terminal.offline"
                     yield paint(self._terminal.words(key, name=player.name), "yellow")
 
     def _chat(self, view: TableView) -> Iterator[str]:
@@ -192,7 +210,7 @@ class Narrator:
             if line.number > self._chat_told:
                 self._chat_told = line.number
                 # The quotation marks keep a name and a message from passing for the game's own words.
-                yield paint(self._terminal.words("chat", name=line.name, text=line.text), "cyan")
+                yield paint(self._terminal.words("terminal.chat", name=line.name, text=line.text), "cyan")
 
     def _advice(self, old: TableView | None, view: TableView) -> Iterator[str]:
         """What a panel would show, said when it starts to matter."""

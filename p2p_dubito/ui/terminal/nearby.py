@@ -52,7 +52,7 @@ class TableList:
         self.tell_problem()
         lines = {number: self._describe(table) for number, table in self.tables().items()}
         for number in self._told.keys() - lines.keys():
-            self._terminal.tell("nearby.gone", "dim", number=number)
+            self._terminal.tell("terminal.nearby.gone", "dim", number=number)
         for number, line in lines.items():
             if everything or line != self._told.get(number):
                 self._terminal.say(f"  {paint(f'{number}.', 'bold')} {line}")
@@ -61,20 +61,22 @@ class TableList:
     def _describe(self, table: Nearby) -> str:
         words, info = self._terminal.words, table.info
         if info.game:
-            state = words("nearby.running")
+            state = words("terminal.nearby.running")
         else:
             state = words(
-                "nearby.count" if info.seats else "nearby.open", here=len(info.players), seats=info.seats
+                "terminal.nearby.count" if info.seats else "terminal.nearby.open",
+                here=len(info.players),
+                seats=info.seats,
             )
         notes = [state, self._rules(table)]
-        notes.append(words("nearby.private") if info.private else "")
+        notes.append(words("terminal.nearby.private") if info.private else "")
         players = f": {printable(', '.join(info.players))}" if info.players else ""
         return f"{paint(printable(info.table), 'bold')} ({', '.join(filter(None, notes))}){players}"
 
     def _rules(self, table: Nearby) -> str:
         name = next((name for name, rules in PRESETS.items() if asdict(rules) == table.info.rules), None)
         return (
-            self._terminal.words("nearby.rules", name=Phrase(f"preset.{name}"))
+            self._terminal.words("terminal.nearby.rules", name=Phrase(f"preset.{name}"))
             if name
-            else self._terminal.words("nearby.rules.own")
+            else self._terminal.words("terminal.nearby.rules.own")
         )

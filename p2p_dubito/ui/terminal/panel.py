@@ -16,7 +16,7 @@ def panel(terminal: Terminal, view: TableView, now: float) -> list[str]:
     if view.stage == "lobby":
         return [
             summary.roster(terminal, view),
-            terminal.words("fingerprint", fingerprint=view.fingerprint),
+            terminal.words("terminal.fingerprint", fingerprint=view.fingerprint),
             paint(summary.lobby_advice(terminal, view), "bold"),
         ]
     if view.stage == "over":

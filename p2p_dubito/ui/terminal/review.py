@@ -29,7 +29,7 @@ class Review:
         self._game, self._replay = view.fingerprint, await _read_replay(view)
         for player in self._replay.players if self._replay else ():
             told = terminal.words(
-                "conduct.secret" if player.bluffs is None else "conduct",
+                "terminal.conduct.secret" if player.bluffs is None else "terminal.conduct",
                 name=player.name,
                 plays=player.plays,
                 bluffs=player.bluffs,
@@ -44,14 +44,13 @@ class Review:
     def replay(self, view: TableView) -> None:
         terminal, replay = self._terminal, self._replay
         if replay is None or self._game != view.fingerprint:
-            raise terminal.error("replay.none")
+            raise terminal.error("terminal.replay.none")
         for frame in replay.frames:
             if isinstance(frame.event, ev.Dealt):
                 for name, hand in zip(replay.names, frame.hands, strict=True):
                     if hand:
-                        terminal.say(
-                            f"{terminal.words('dealt-to', name=name)} {terminal.cards(replay.rules, hand)}"
-                        )
+                        dealt_to = terminal.words("terminal.dealt-to", name=name)
+                        terminal.say(f"{dealt_to} {terminal.cards(replay.rules, hand)}")
             else:
                 terminal.say(*(line for line in event_lines(terminal, frame.event, view) if line is not None))
 

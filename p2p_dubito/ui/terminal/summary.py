@@ -19,9 +19,9 @@ def roster(terminal: Terminal, view: TableView) -> str:
     words = terminal.words
     names = []
     for seat, player in enumerate(view.players):
-        note = words("you") if seat == view.me else words("bot") if player.bot else ""
+        note = words("you") if seat == view.me else words("terminal.bot") if player.bot else ""
         names.append(f"{player.name} ({note})" if note else player.name)
-    key = "lobby.count" if view.seats else "lobby.open"
+    key = "terminal.lobby.count" if view.seats else "terminal.lobby.open"
     return words(key, here=len(names), seats=view.seats, names=", ".join(names))
 
 
@@ -35,30 +35,32 @@ def standings(terminal: Terminal, view: TableView) -> str:
             continue
         name = words("you") if seat == view.me else printable(player.name)
         if player.place:
-            entry = words("standing.placed", name=name, place=player.place)
+            entry = words("terminal.standing.placed", name=name, place=player.place)
         else:
             entry = f"{name} {player.cards}"
         if not player.online:
-            entry = paint(words("standing.offline", entry=entry), "dim")
+            entry = paint(words("terminal.standing.offline", entry=entry), "dim")
         elif terminal.has_panel and seat == view.turn:
             entry = paint(f"▸{entry}", "bold")
         elif not player.place and player.cards <= FEW_CARDS:
             entry = paint(entry, "yellow")
         entries.append(entry)
     if terminal.has_panel:
-        return " · ".join([*entries, paint(words("standing.pile", count=view.pile), "cyan")])
-    return f"{words('standing.cards')} {', '.join(entries)}. {words('standing.pile.long', count=view.pile)}"
+        return " · ".join([*entries, paint(words("terminal.standing.pile", count=view.pile), "cyan")])
+    pile = words("terminal.standing.pile.long", count=view.pile)
+    return f"{words('terminal.standing.cards')} {', '.join(entries)}. {pile}"
 
 
 def hand(terminal: Terminal, view: TableView) -> str:
     rules = view.settings.rules
     due = (*view.ranks, JOKER) if view.can_play and not _any_rank(view) else ()
-    return f"{terminal.words('hand')} {terminal.cards(rules, view.hand, due) or terminal.words('hand.empty')}"
+    cards = terminal.cards(rules, view.hand, due) or terminal.words("terminal.hand.empty")
+    return f"{terminal.words('terminal.hand')} {cards}"
 
 
 def ranks_due(terminal: Terminal, view: TableView) -> str:
     if _any_rank(view):
-        return terminal.words("any-rank")
+        return terminal.words("terminal.any-rank")
     names = [rank_name(terminal.words, view.settings.rules, rank, plural=True) for rank in view.ranks]
     return terminal.words.listed(names, "or")
 
@@ -66,21 +68,23 @@ def ranks_due(terminal: Terminal, view: TableView) -> str:
 def turn_advice(terminal: Terminal, view: TableView) -> list[str]:
     words, rules = terminal.words, view.settings.rules
     if view.chosen:
-        return [f"{words('chosen')} {terminal.cards(rules, view.chosen)}"]
+        return [f"{words('terminal.chosen')} {terminal.cards(rules, view.chosen)}"]
     if not view.can_play:
         if view.turn is None or view.turn == view.me or not view.ranks:
             return []
-        return [words("turn.other", name=view.players[view.turn].name, ranks=ranks_due(terminal, view))]
+        return [
+            words("terminal.turn.other", name=view.players[view.turn].name, ranks=ranks_due(terminal, view))
+        ]
     held = [rank_of(card) for card in view.hand]
     if len(view.ranks) > 1:
-        how = words("turn.choose", card=held[0].lower(), rank=view.ranks[-1].lower())
+        how = words("terminal.turn.choose", card=held[0].lower(), rank=view.ranks[-1].lower())
     elif honest := [rank.lower() for rank in held if rank in (*view.ranks, JOKER)]:
-        how = words("turn.honest", cards=" ".join(honest[: rules.set_size]))
+        how = words("terminal.turn.honest", cards=" ".join(honest[: rules.set_size]))
     else:
-        how = words("turn.bluff", card=held[-1].lower())
-    lines = [f"{paint(words('turn', ranks=ranks_due(terminal, view)), 'bold', 'green')} {how}"]
+        how = words("terminal.turn.bluff", card=held[-1].lower())
+    lines = [f"{paint(words('terminal.turn', ranks=ranks_due(terminal, view)), 'bold', 'green')} {how}"]
     if view.sets:
-        lines.append(words("turn.sets", rank=view.sets[0].lower()))
+        lines.append(words("terminal.turn.sets", rank=view.sets[0].lower()))
     return lines
 
 
@@ -89,13 +93,13 @@ def doubt_advice(terminal: Terminal, view: TableView, seconds: int = 0) -> list[
         return []
     words, claim = terminal.words, view.claim
     told = words(
-        "doubt.ask",
+        "terminal.doubt.ask",
         name=view.players[claim.seat].name,
         claim=tell_claim(words, view.settings.rules, claim.count, claim.rank),
     )
     held = sum(rank_of(card) == claim.rank for card in view.hand)
-    parts = [paint(told, "bold", "yellow"), words("doubt.held", count=held) if held else ""]
-    parts.append(words("doubt.keys" if view.can_pass else "doubt.key"))
+    parts = [paint(told, "bold", "yellow"), words("terminal.doubt.held", count=held) if held else ""]
+    parts.append(words("terminal.doubt.keys" if view.can_pass else "terminal.doubt.key"))
     if seconds > 0:
         parts.append(paint(f"{seconds}s", "bold"))
     return [" ".join(filter(None, parts))]
@@ -103,25 +107,27 @@ def doubt_advice(terminal: Terminal, view: TableView, seconds: int = 0) -> list[
 
 def lobby_advice(terminal: Terminal, view: TableView) -> str:
     if is_starting(view):
-        return terminal.words("lobby.full")
+        return terminal.words("terminal.lobby.full")
     missing = (view.seats or MIN_PLAYERS) - len(view.players)
     if missing > 0:
-        return terminal.words("lobby.short.host" if view.hosting else "lobby.short", count=missing)
-    return terminal.words("lobby.ready.host" if view.hosting else "lobby.ready")
+        return terminal.words(
+            "terminal.lobby.short.host" if view.hosting else "terminal.lobby.short", count=missing
+        )
+    return terminal.words("terminal.lobby.ready.host" if view.hosting else "terminal.lobby.ready")
 
 
 def closing_advice(terminal: Terminal, view: TableView) -> str:
     if not view.can_rematch:
-        return terminal.words("over")
+        return terminal.words("terminal.over")
     if view.rematch_by is None:
-        return terminal.words("rematch.offer")
+        return terminal.words("terminal.rematch.offer")
     if view.rematch_by == view.me:
-        return terminal.words("rematch.proposed.you")
-    return terminal.words("rematch.proposed", name=view.players[view.rematch_by].name)
+        return terminal.words("terminal.rematch.proposed.you")
+    return terminal.words("terminal.rematch.proposed", name=view.players[view.rematch_by].name)
 
 
 def auto_move_warning(terminal: Terminal, seconds: int) -> str:
-    return terminal.words("auto-move", time=tell_duration(terminal.words, seconds))
+    return terminal.words("terminal.auto-move", time=tell_duration(terminal.words, seconds))
 
 
 def _any_rank(view: TableView) -> bool:

@@ -74,7 +74,7 @@ class TableLoop:
         if view.stage == "over":
             return self._sitting.autoplay or not view.can_rematch or self._wants_out()
         if self._console.keyboard.hung_up and not self._sitting.autoplay:
-            raise self._terminal.error("hung-up")
+            raise self._terminal.error("terminal.hung-up")
         return False
 
     def _wants_out(self) -> bool:
@@ -85,7 +85,7 @@ class TableLoop:
             return False
         view = self._sitting.view
         if view.stage != "over" and awaits_input(view):
-            self._terminal.tell("input-ended", "yellow")
+            self._terminal.tell("terminal.input-ended", "yellow")
         return awaits_input(view) or (self._console.unseen and view.me is None)
 
 

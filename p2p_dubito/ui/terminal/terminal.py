@@ -63,7 +63,7 @@ class Terminal:
 
     def menu(self, *topics: str) -> None:
         """A row for each topic: what to type, and what it does."""
-        rows = [self.words(f"help.{topic}").split(" | ") for topic in topics]
+        rows = [self.words(f"terminal.help.{topic}").split(" | ") for topic in topics]
         width = max(len(typed) for typed, _ in rows) + 2
         aligned = not self.plain and all(width + len(does) + 2 <= self.console.width for _, does in rows)
         for typed, does in rows:
@@ -93,14 +93,14 @@ class Terminal:
     def set_language(self, name: str) -> None:
         if (code := spoken_code(name) or spoken_code(name[:2])) is None:
             names = [f"{each} ({Language(each)('language.name')})" for each in language_codes()]
-            raise self.error("language.which", languages=listed(names, "or"))
+            raise self.error("terminal.language.which", languages=listed(names, "or"))
         self._speak(code)
-        self.tell("language.set")
+        self.tell("terminal.language.set")
         self._remember("language", code)
 
     def toggle_plain(self) -> None:
         self.plain = not self.plain
-        self.tell("plain.on" if self.plain else "plain.off")
+        self.tell("terminal.plain.on" if self.plain else "terminal.plain.off")
         self._remember("terminal", "plain" if self.plain else "full")
 
     def _speak(self, code: str) -> None:

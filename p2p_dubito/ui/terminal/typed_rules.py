@@ -28,7 +28,7 @@ def changed_settings(settings: Settings, line: str) -> Settings:
         elif name in _TIMES and (milliseconds := _milliseconds(value)) is not None:
             changes[_TIMES[name]] = milliseconds
         else:
-            raise DubitoError(Phrase("rules.unknown", word=f"{word} {value}".strip()[:40]))
+            raise DubitoError(Phrase("terminal.rules.unknown", word=f"{word} {value}".strip()[:40]))
     return edit_settings(settings, changes)
 
 
@@ -37,7 +37,7 @@ def choices(words: Language) -> list[str]:
     return [
         *(f"{name.replace('_', '-')} {' | '.join(map(str, values))}" for name, values in OPTIONS.items()),
         *(f"{name} {words('cli.value.seconds')}" for name in _TIMES),
-        *(f"{name} {words('rules.yes-or-no')}" for name in _SWITCHES),
+        *(f"{name} {words('terminal.rules.yes-or-no')}" for name in _SWITCHES),
     ]
 
 

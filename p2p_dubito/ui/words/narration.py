@@ -48,6 +48,11 @@ def tell_duration(language: Language, seconds: float) -> str:
     return language("seconds", count=1 if seconds == 1 else language.number(seconds, "g"))
 
 
+def table_name(language: Language, name: str) -> str:
+    """A practice table signs under one fixed name, which each screen shows in its own language."""
+    return language("table.practice") if name == "Practice" else language.say(name)
+
+
 def tell_about(language: Language, key: str, seat: int, view: TableView, **values: object) -> str:
     """A sentence about a player, in the second person if it is this player."""
     return language(f"{key}.you" if seat == view.me else key, name=view.players[seat].name, **values)
