@@ -10,6 +10,7 @@ def own_home(tmp_path_factory, monkeypatch):
     for variable in ("DUBITO_LANG", "LANGUAGE", "LC_ALL", "LC_MESSAGES"):
         monkeypatch.delenv(variable, raising=False)
     monkeypatch.setenv("LANG", "C.UTF-8")
+    monkeypatch.setenv("WAKEPY_FORCE_FAILURE", "1")  # nor asks the real desktop to stay awake
     return home
 
 

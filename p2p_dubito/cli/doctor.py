@@ -1,6 +1,8 @@
 """`dubito doctor`."""
 
 import argparse
+import os
+import sys
 
 from p2p_dubito.cli.language import command_language
 
@@ -16,6 +18,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "address", nargs="?", metavar=words("cli.value.host"), help=words("cli.doctor.address")
     )
     parser.add_argument("--interface", metavar=words("cli.value.address"), help=words("cli.interface"))
+    parser.add_argument("--phones", action="store_true", help=words("cli.doctor.phones"))
+    parser.add_argument("--phone-port", type=int, default=0, metavar="P", help=words("cli.phone-port"))
 
 
 def run(args: argparse.Namespace) -> int:
@@ -23,24 +27,40 @@ def run(args: argparse.Namespace) -> int:
 
     import trio
 
-    from p2p_dubito.net.doctor import examine
+    from p2p_dubito.net.doctor import Finding, examine
     from p2p_dubito.net.transport import Address
 
     def show(label: str, text: str) -> None:
         lines = textwrap.wrap(text, _WIDTH - len(_INDENT), break_long_words=False, break_on_hyphens=False)
         print(label.ljust(len(_INDENT)) + f"\n{_INDENT}".join(lines), flush=True)
 
+    def tell(finding: Finding) -> bool:
+        """Whether it is a problem."""
+        show(
+            words(f"doctor.verdict.{finding.verdict}"),
+            f"{words.say(finding.tried)}: {words.say(finding.found)}.",
+        )
+        if finding.advice:
+            show("", " ".join(map(words.say, finding.advice)))
+        return finding.verdict == "problem"
+
     async def report() -> int:
         target = None if args.address is None else Address.parse(args.address)
-        language, status = command_language(), 0
-        async for finding in examine(args.interface, target):
-            show(
-                language(f"doctor.verdict.{finding.verdict}"),
-                f"{language.say(finding.tried)}: {language.say(finding.found)}.",
-            )
-            if finding.advice:
-                show("", " ".join(map(language.say, finding.advice)))
-            status |= finding.verdict == "problem"
-        return status
+        problems = [tell(finding) async for finding in examine(args.interface, target)]
+        if args.phones:
+            from p2p_dubito.ui.web.phones.checking import check_phone
 
+            problems.append(tell(await check_phone(args.interface, args.phone_port, _show_code)))
+        return int(any(problems))
+
+    words = command_language()
     return trio.run(report)
+
+
+def _show_code(address: str) -> None:
+    from p2p_dubito.ui.web.phones.qr import qr_blocks
+
+    code = qr_blocks(
+        address, colour=sys.stdout.isatty() and os.name != "nt" and not os.environ.get("NO_COLOR")
+    )
+    print("", *code, command_language()("doctor.phone.scan"), address, "", sep="\n", flush=True)

@@ -8,8 +8,11 @@ import trio
 import trio.testing
 
 from p2p_dubito.ui.web.actions import Request
+from p2p_dubito.ui.web.phones.listener import PhoneServer
+from p2p_dubito.ui.web.phones.sealed import split
 from p2p_dubito.ui.web.serving.connections import ChannelClosed, Connection
 from tests.support.page_streams import frame, request, site, upgrade
+from tests.support.phones import SECRET, Phone
 
 
 class _Recording:
@@ -59,4 +62,39 @@ def page_seeds():
         + frame(play, 0x81)
         + frame(b"\x03\xe8", 0x88),
         upgrade() + frame(b"caff\xc3", 0x01) + frame(b"hi", 0x89) + frame(b"\xa8", 0x80) + frame(bytes(200)),
+    ]
+
+
+def feed_phone(data):
+    """The first line is the `Host` header. The others are plaintexts, from somebody who knows the secret."""
+    host, *plaintexts = data.split(b"\n")
+
+    async def read_requests(channel):
+        await _read_requests(channel, {})
+
+    async def serve(stream):
+        async with stream:
+            with suppress(ChannelClosed):
+                await server.site.attend(_Unpaced(stream, "stranger", []))
+
+    async def call():
+        ours, theirs = trio.testing.memory_stream_pair()
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(serve, theirs)
+            phone = await Phone(ours).open()
+            with suppress(trio.BrokenResourceError):
+                for plaintext in plaintexts[:8]:
+                    await phone.send_piece(plaintext[:60_000])
+            await ours.send_eof()
+
+    server = PhoneServer(80, SECRET, read_requests)
+    if server.site.is_host(host.decode("latin-1")):
+        assert re.fullmatch(rb"([\d.]+|\[[\da-f:.]+\]):80", host), "it would be copied into a header"
+    trio.run(call, clock=trio.testing.MockClock(autojump_threshold=0))
+
+
+def phone_seeds():
+    texts = (b'{"id":1,"action":{"type":"say","text":"ciao"}}', b" " * 16_384)
+    return [
+        b"\n".join([host, b"", *split(text)]) for host in (b"10.0.0.1:80", b"[fd00::1]:80") for text in texts
     ]

@@ -31,7 +31,7 @@ from p2p_dubito.net.peer import Peer
 from p2p_dubito.net.transport import Address
 from p2p_dubito.rules.house import Rules
 from p2p_dubito.text import printable
-from tests.support.fuzz_page import feed_page, page_seeds
+from tests.support.fuzz_page import feed_page, feed_phone, page_seeds, phone_seeds
 from tests.support.games import Game
 
 VECTORS = Path(__file__).parents[2] / "protocol" / "vectors"
@@ -284,4 +284,5 @@ TARGETS = {
     "journal": Target(read_journal, _journal_seeds),
     "transcript": Target(read_transcript, _transcript_seeds),
     "page": Target(feed_page, page_seeds),
+    "phone": Target(feed_phone, phone_seeds),
 }

@@ -5,7 +5,7 @@ import trio.testing
 from wsproto.frame_protocol import FrameProtocol
 
 from p2p_dubito.ui.web.serving import connections
-from p2p_dubito.ui.web.serving.files import words_file
+from p2p_dubito.ui.web.serving.files import static_files
 from p2p_dubito.ui.web.serving.site import Site
 
 HOST = "table.test:80"
@@ -35,9 +35,7 @@ async def echo(websocket, query):
 
 
 def site(on_socket=echo):
-    return Site(
-        lambda: [HOST], lambda query: words_file(query.get("language", "")), "/live", on_socket, MAX_MESSAGE
-    )
+    return Site(HOST.__eq__, static_files(), "/live", on_socket, MAX_MESSAGE)
 
 
 class Client:
@@ -60,12 +58,17 @@ class Client:
         return self
 
     async def receive(self):
-        """The payload of the next frame, or None once the server has hung up."""
-        while not (found := next(self._frames.received_frames(), None)):
-            if not (data := await self.stream.receive_some()):
+        """The payload of the next message, or None once the server has hung up."""
+        parts = []
+        while True:
+            if found := next(self._frames.received_frames(), None):
+                parts.append(found.payload)
+                if found.message_finished:
+                    return parts[0] if len(parts) == 1 else parts[0][:0].join(parts)
+            elif data := await self.stream.receive_some():
+                self._frames.receive_bytes(data)
+            else:
                 return None
-            self._frames.receive_bytes(data)
-        return found.payload
 
     async def echoes(self):
         await self.stream.send_all(frame(b"ciao"))

@@ -14,7 +14,7 @@ from p2p_dubito.net.background import open_background
 from p2p_dubito.ui.web.desk import Desk
 from p2p_dubito.ui.web.keys import Keys
 from p2p_dubito.ui.web.serving.connections import serve_connections
-from p2p_dubito.ui.web.serving.files import File, words_file
+from p2p_dubito.ui.web.serving.files import static_files
 from p2p_dubito.ui.web.serving.site import Query, Site
 from p2p_dubito.ui.web.serving.websocket import WebSocket
 from p2p_dubito.ui.web.tab import Tab
@@ -53,9 +53,6 @@ def _listen() -> trio.SocketListener:
 
 
 def owner_site(desk: Desk, keys: Keys, port: int) -> Site:
-    def words(query: Query) -> File:
-        return words_file(query.get("language", desk.language.code))
-
     async def live(websocket: WebSocket, query: Query) -> None:
         # Refused only now, since a page cannot tell a refused handshake from a peer that has stopped.
         if keys.admit(query.get("key", "")):
@@ -64,4 +61,5 @@ def owner_site(desk: Desk, keys: Keys, port: int) -> Site:
         else:
             await websocket.close(WRONG_KEY)
 
-    return Site(lambda: (f"{LOOPBACK}:{port}", f"localhost:{port}"), words, "/live", live, MAX_REQUEST)
+    hosts = (f"{LOOPBACK}:{port}", f"localhost:{port}")
+    return Site(hosts.__contains__, static_files(), "/live", live, MAX_REQUEST, lambda: desk.language.code)

@@ -39,6 +39,11 @@ class ChannelClosed(Exception):
     """The connection to a page is of no further use. The message says why, and holds nothing that it sent."""
 
 
+def why_closed(closed: BaseException) -> str:
+    """The reason in a ChannelClosed, however many nurseries have wrapped it."""
+    return why_closed(closed.exceptions[0]) if isinstance(closed, BaseExceptionGroup) else str(closed)
+
+
 class Acceptor(Protocol):
     """A listening socket, or whatever else hands out streams."""
 
@@ -97,6 +102,12 @@ class Connection:
                     await self.read()
 
 
+def oldest_of_busiest(connections: list[Connection]) -> Connection:
+    """The one to drop when there are too many: the first from the address that has most."""
+    [(busiest, _)] = Counter(each.host for each in connections).most_common(1)
+    return next(each for each in connections if each.host == busiest)
+
+
 async def serve_connections(listener: Acceptor, attend: Callable[[Connection], Awaitable[None]]) -> NoReturn:
     """Run `attend` for each connection. Nothing that it raises gets past this function."""
     connections = _Connections()
@@ -147,8 +158,7 @@ class _Connections:
         strangers = [each for each in self._open if not each.kept and host in (None, each.host)]
         if not strangers:
             return False
-        [(busiest, _)] = Counter(each.host for each in strangers).most_common(1)
-        oldest = next(each for each in strangers if each.host == busiest)
+        oldest = oldest_of_busiest(strangers)
         self._open.remove(oldest)
         oldest.scope.cancel()
         return True
@@ -161,7 +171,7 @@ class _Connections:
                 try:
                     await attend(connection)
                 except* ChannelClosed as closed:
-                    _log.debug("Closed a connection from %s: %s", connection.host, closed.exceptions[0])
+                    _log.debug("Closed a connection from %s: %s", connection.host, why_closed(closed))
                 except* Exception as fault:
                     log_fault(_log, "A connection to the page failed", fault)
                 await connection.linger()

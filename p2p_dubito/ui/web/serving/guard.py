@@ -1,20 +1,22 @@
 """Keeping other sites in the same browser away from the page."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Mapping
 
 
-def is_own_request(headers: Mapping[str, str], hosts: Collection[str], *, websocket: bool) -> bool:
-    """Whether the request is for one of our `hosts`, which defeats DNS rebinding, and from our own page."""
-    host = headers.get("host")
+def is_own_request(headers: Mapping[str, str], is_host: Callable[[str], bool], *, websocket: bool) -> bool:
+    """Whether the request is for a host of ours, which defeats DNS rebinding, and from our own page."""
+    host = headers.get("host", "")
     # A browser names no origin when it opens the page, but always does on a WebSocket.
     origins = [f"http://{host}"] if websocket else [f"http://{host}", None]
-    return host in hosts and headers.get("origin") in origins
+    return is_host(host) and headers.get("origin") in origins
 
 
 def hardening(host: str) -> dict[str, str]:
+    # Older Safari takes no WebSocket for 'self', and a policy has no way to write an IPv6 address.
+    socket = "" if host.startswith("[") else f" ws://{host}"
     policy = (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-        f"connect-src 'self' ws://{host}; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+        f"connect-src 'self'{socket}; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
         "require-trusted-types-for 'script'; trusted-types 'none'"
     )
     headers = {

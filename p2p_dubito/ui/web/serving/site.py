@@ -1,7 +1,8 @@
 """HTTP/1.1 on one connection: GET and HEAD for the page's files, and an upgrade to its WebSocket."""
 
 import logging
-from collections.abc import Awaitable, Callable, Collection, Mapping
+import re
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from http import HTTPStatus
 from urllib.parse import parse_qsl
@@ -10,7 +11,7 @@ import h11
 import trio
 
 from p2p_dubito.ui.web.serving.connections import ChannelClosed, Connection
-from p2p_dubito.ui.web.serving.files import File, static_files
+from p2p_dubito.ui.web.serving.files import File, words_file
 from p2p_dubito.ui.web.serving.guard import hardening, is_own_request
 from p2p_dubito.ui.web.serving.websocket import WebSocket
 
@@ -24,13 +25,14 @@ Query = Mapping[str, str]
 
 @dataclass(frozen=True)
 class Site:
-    """What one listener serves beside the static files."""
+    """What one listener serves."""
 
-    hosts: Callable[[], Collection[str]]  # what the `Host` header may be at this moment
-    words: Callable[[Query], File]
+    is_host: Callable[[str], bool]  # whether a `Host` header names this listener
+    files: Mapping[str, File]
     socket_path: str
     on_socket: Callable[[WebSocket, Query], Awaitable[None]]
     max_message: int
+    language: Callable[[], str] | None = None  # for a page that names none; by default the browser's
 
     async def attend(self, connection: Connection) -> None:
         http = h11.Connection(h11.SERVER, MAX_HEADERS)
@@ -48,9 +50,9 @@ class Site:
     async def _answer(self, connection: Connection, http: h11.Connection, request: h11.Request) -> None:
         headers = {name.decode(): value.decode("latin-1") for name, value in request.headers}
         path, _, query_text = request.target.decode().partition("?")
-        query = dict(parse_qsl(query_text))
+        query = dict(parse_qsl(query_text, keep_blank_values=True))
         upgrade = headers.get("upgrade", "").lower() == "websocket"
-        if not is_own_request(headers, self.hosts(), websocket=upgrade):
+        if not is_own_request(headers, self.is_host, websocket=upgrade):
             _log.info("Refused %s, which asks for another host or comes from another site", connection.host)
             await connection.write(_refusal(http, HTTPStatus.FORBIDDEN, request))
         elif upgrade and path == self.socket_path and request.method == b"GET":
@@ -61,12 +63,19 @@ class Site:
             await websocket.close()
         elif request.method not in (b"GET", b"HEAD"):
             await connection.write(_refusal(http, HTTPStatus.NOT_IMPLEMENTED, request))
-        elif file := self.words(query) if path == "/words.json" else static_files().get(path):
+        elif file := self._words(query, headers) if path == "/words.json" else self.files.get(path):
             if path == "/":
                 _log.info("Serving the page to %s", connection.host)
             await connection.write(_file_response(http, request, headers, file))
         else:
             await connection.write(_refusal(http, HTTPStatus.NOT_FOUND, request))
+
+    def _words(self, query: Query, headers: Mapping[str, str]) -> File:
+        if "language" in query:
+            return words_file(query["language"])
+        return words_file(
+            self.language() if self.language else re.split("[,;]", headers.get("accept-language", ""))[0]
+        )
 
 
 async def _next_request(connection: Connection, http: h11.Connection) -> h11.Request:

@@ -1,53 +1,78 @@
-// The line to this player's own peer: `state` mirrors what it pushes, and `ask` sends it an action.
+// The line to the program: `state` mirrors what it pushes, and `ask` sends it an action.
 
+import { keepConnected, onPhone } from "./channel.js";
 import { toast } from "./notices.js";
 import { t } from "./words.js";
 
-const WRONG_KEY = 4401;
-const RETRY_MS = [300, 1000, 3000, 10000];
-
-/** `line` is "calling", "open", "lost", "locked" or "quit". `game` rises whenever `log` starts afresh. */
+/**
+ * `line` is "calling", "open", "lost", "locked" or "quit", or on a phone "waking": it was open, and is being
+ * opened again. `game` rises whenever `log` starts afresh.
+ */
 export const state = { line: "calling", log: [], game: 0 };
 
 const asked = new Map();
-let socket;
+const remembered = new Map();
+let channel;
 let requests = 0;
 let peerClockAhead = 0;
 
 export const secondsUntil = (time) => time - peerClockAhead - performance.now() / 1000;
 
-export function connect(onChange, failures = 0) {
-  socket = new WebSocket(`ws://${location.host}/live?key=${encodeURIComponent(location.hash.slice(1))}`);
-  socket.onmessage = ({ data }) => {
-    const { token, parts, log, reply, now } = JSON.parse(data);
-    failures = 0;
-    peerClockAhead = now - performance.now() / 1000;
-    if (token) history.replaceState(null, "", `#${token}`);
+// A browser may refuse storage. The phone then keeps its seat until the page is reloaded.
+function remember(name, value) {
+  remembered.set(name, value);
+  try {
+    localStorage.setItem(name, JSON.stringify(value));
+  } catch {}
+}
+
+function recall(name) {
+  try {
+    return remembered.get(name) ?? JSON.parse(localStorage.getItem(name));
+  } catch {
+    return null;
+  }
+}
+
+/** A phone says who it is each time that it connects. */
+function greet() {
+  const [token, preferences] = [recall("token"), recall("preferences") ?? {}];
+  channel.send(JSON.stringify({ token, shared: location.search === "?shared", language: navigator.language, preferences }));
+}
+
+export function connect(onChange) {
+  function onText(text) {
+    const { token, parts, log, reply, now } = JSON.parse(text);
+    if (now !== undefined) peerClockAhead = now - performance.now() / 1000;
+    if (onPhone && token !== undefined) remember("token", token);
+    else if (token) history.replaceState(null, "", `#${token}`);
+    if (onPhone && parts?.preferences) remember("preferences", parts.preferences);
     if (log?.fresh) Object.assign(state, { log: [], game: state.game + 1 });
     if (log) state.log = state.log.concat(log.entries);
     if (parts && state.line !== "quit") Object.assign(state, parts, { line: "open" });
     if (parts || log) onChange();
     if (reply) {
-      asked.get(reply.id)(reply);
+      asked.get(reply.id)?.(reply);
       asked.delete(reply.id);
     }
-  };
-  socket.onclose = ({ code }) => {
+  }
+
+  function onClose(why) {
     for (const answer of asked.values()) answer({ error: t("lost") });
     asked.clear();
-    if (state.line !== "quit") state.line = code === WRONG_KEY ? "locked" : "lost";
+    const waking = onPhone && why === "lost" && ["open", "waking"].includes(state.line);
+    if (state.line !== "quit") state.line = waking ? "waking" : why;
     onChange();
-    if (state.line === "lost" && failures < RETRY_MS.length) {
-      setTimeout(connect, RETRY_MS[failures], onChange, failures + 1);
-    }
-  };
+  }
+
+  channel = keepConnected({ onOpen: () => onPhone && greet(), onText, onClose });
 }
 
 /** Resolves to {result} or {error}. */
 export function ask(type, details = {}) {
-  if (socket.readyState !== WebSocket.OPEN) return Promise.resolve({ error: t("lost") });
-  socket.send(JSON.stringify({ id: ++requests, action: { type, ...details } }));
-  return new Promise((resolve) => asked.set(requests, resolve));
+  const id = ++requests;
+  if (!channel.send(JSON.stringify({ id, action: { type, ...details } }))) return Promise.resolve({ error: t("lost") });
+  return new Promise((resolve) => asked.set(id, resolve));
 }
 
 /** Like `ask`, and shows a refusal. */
@@ -60,6 +85,6 @@ export async function act(type, details) {
 export async function quit() {
   if (!(await act("quit")).error) {
     state.line = "quit";
-    socket.close();
+    channel.stop();
   }
 }

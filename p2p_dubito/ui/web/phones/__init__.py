@@ -1,0 +1,13 @@
+"""How phones reach the computer that lends them seats (SPEC section 15).
+
+A phone scans a QR code with the address `http://ADDRESS:PORT/#SECRET`, and loads the same page as the owner,
+from a second listener that faces the LAN. A browser never sends what follows the `#`. The page uses it as the
+key of a Noise handshake inside its WebSocket, so only those who saw the code get in, and each gets keys that
+nobody else has. From there on the channel carries the same JSON text as the owner's.
+
+    listener   the port, the secret and the address; hands out each channel
+    sealed     text in encrypted pieces, with heartbeats
+    noise      the handshake and the ciphers; the page's half is in static/crypto/
+    qr         the address as a picture
+    checking   `dubito doctor --phones`
+"""

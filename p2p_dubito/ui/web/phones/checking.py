@@ -1,0 +1,47 @@
+"""Finding out how far a phone gets on its way to this computer."""
+
+from collections.abc import Callable
+
+import trio
+
+from p2p_dubito.i18n import Language, Phrase
+from p2p_dubito.net.background import open_background
+from p2p_dubito.net.doctor import Finding
+from p2p_dubito.net.transport import TcpNetwork
+from p2p_dubito.ui.web.channel import PageChannel
+from p2p_dubito.ui.web.phones.listener import PhoneServer, new_secret, page_address
+from p2p_dubito.ui.web.serving.connections import Connection, serve_connections
+
+PATIENCE = 60.0
+
+
+async def check_phone(interface: str | None, port: int, show: Callable[[str], None]) -> Finding:
+    """Serve a test page, `show` its address, and wait for a phone to open a channel."""
+    tried, secret, connected = Phrase("doctor.phone.waiting"), new_secret(), trio.Event()
+    caller: str | None = None
+
+    async def greet(channel: PageChannel) -> None:
+        language = Language(await channel.receive_text(), page=True)
+        await channel.send_text(language("doctor.phone.success"))
+        await channel.receive_text()  # the page has shown it
+        connected.set()
+
+    async def attend(connection: Connection) -> None:
+        nonlocal caller
+        caller = connection.host
+        await server.site.attend(connection)
+
+    async with await TcpNetwork(interface).listen(port) as listener, open_background() as nursery:
+        if (address := page_address(listener, secret)) is None:
+            return Finding("problem", tried, Phrase("doctor.failed"), (Phrase("phones.no-address"),))
+        server = PhoneServer(listener.port, secret, greet, page="/check.html")
+        nursery.start_soon(serve_connections, listener, attend)
+        show(address)
+        with trio.move_on_after(PATIENCE):
+            await connected.wait()
+            return Finding("ok", tried, Phrase("doctor.phone.connected"))
+    if caller:
+        found = Phrase("doctor.phone.no-channel", host=caller)
+        return Finding("problem", tried, found, (Phrase("doctor.phone.browser"),))
+    advice = (Phrase("cli.doctor.phone-network", port=listener.port), Phrase("doctor.isolation"))
+    return Finding("problem", tried, Phrase("doctor.phone.nothing"), advice)

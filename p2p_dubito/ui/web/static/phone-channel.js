@@ -1,0 +1,139 @@
+// A phone's channel: Noise inside a WebSocket (SPEC section 15), with the interface that channel.js describes.
+//
+// A phone that locks or leaves the Wi-Fi loses its socket, often with no event. So the channel counts as open
+// only while the computer's heartbeats arrive. It is given up as soon as the page is hidden, which also tells
+// the table not to wait, and is opened afresh at every sign of waking.
+
+import { blake2s } from "./crypto/blake2s.js";
+import { utf8 } from "./crypto/bytes.js";
+import { startHandshake } from "./crypto/noise.js";
+import { joiner, split } from "./crypto/pieces.js";
+
+export const onPhone = true;
+
+const LABEL = utf8("dubito phone 1");
+const WRONG_SECRET = 4401;
+const HEARTBEAT = new Uint8Array();
+const HEARTBEAT_MS = 1000;
+const SILENCE_MS = 3000;
+const PROBE_MS = { first: 400, later: 1200, limit: 2000 };
+const QUICK_PROBES = 50;
+
+/** One socket, from its handshake to its end. After `close`, it reports nothing more. */
+function openSealed({ onOpen, onText, onClose }) {
+  const handshake = startHandshake(blake2s(LABEL, utf8(location.hash.slice(1).toLowerCase())), LABEL);
+  const socket = new WebSocket(`ws://${location.host}/phone`);
+  const join = joiner();
+  let ciphers;
+  // The wall clock, since it alone goes on while the phone sleeps.
+  let [heardAt, beatAt] = [Date.now(), 0];
+
+  const isStale = () => Math.abs(Date.now() - heardAt) > SILENCE_MS;
+  const sendPiece = (piece) => socket.send(ciphers.sending.encrypt(piece));
+  const watch = setInterval(() => (isStale() ? fail() : beat()), HEARTBEAT_MS / 4);
+
+  function beat() {
+    if (!ciphers || socket.readyState !== WebSocket.OPEN || Math.abs(Date.now() - beatAt) < HEARTBEAT_MS) return;
+    beatAt = Date.now();
+    sendPiece(HEARTBEAT);
+  }
+
+  function close() {
+    clearInterval(watch);
+    socket.onopen = socket.onmessage = socket.onclose = null;
+    socket.close();
+  }
+
+  function fail({ code } = {}) {
+    close();
+    onClose(code === WRONG_SECRET ? "locked" : "lost");
+  }
+
+  /** The text that this message completes, if any. */
+  function read(message) {
+    if (!ciphers) return void (ciphers = handshake.finish(message));
+    const piece = ciphers.receiving.decrypt(message);
+    return piece.length ? join(piece) : null;
+  }
+
+  socket.binaryType = "arraybuffer";
+  socket.onopen = () => socket.send(handshake.message);
+  socket.onclose = fail;
+  socket.onmessage = ({ data }) => {
+    const wasOpen = Boolean(ciphers);
+    let text;
+    try {
+      text = read(new Uint8Array(data));
+    } catch {
+      return fail();
+    }
+    heardAt = Date.now();
+    beat();
+    if (!wasOpen) onOpen();
+    else if (text !== null) onText(text);
+  };
+
+  function send(text) {
+    const open = Boolean(ciphers) && socket.readyState === WebSocket.OPEN && !isStale();
+    if (open) split(text).forEach(sendPiece);
+    return open;
+  }
+  return { send, close };
+}
+
+/**
+ * Calls `then` once the computer answers. Browsers delay each new WebSocket after a few have failed, by up to
+ * a minute, so the waiting is done with plain requests. They overlap, as one sent too early may hang for long.
+ */
+function whenReachable(then, delay) {
+  let closed = false;
+  let timer = setTimeout(probe, delay, 0);
+
+  function close() {
+    clearTimeout(timer);
+    closed = true;
+  }
+
+  function probe(count) {
+    timer = setTimeout(probe, count < QUICK_PROBES ? PROBE_MS.first : PROBE_MS.later, count + 1);
+    const one = new AbortController();
+    setTimeout(() => one.abort(), PROBE_MS.limit);
+    const answered = () => {
+      if (closed) return;
+      close();
+      then();
+    };
+    fetch(`mask.svg?${count}`, { method: "HEAD", cache: "no-store", signal: one.signal }).then(answered, () => {});
+  }
+  return { send: () => false, close };
+}
+
+export function keepConnected({ onOpen, onText, onClose }) {
+  let current = null;
+  let stopped = false;
+
+  function dial() {
+    current = openSealed({ onOpen, onText, onClose: (why) => startOver(why, PROBE_MS.first) });
+  }
+
+  function startOver(why, delay, asleep = document.hidden) {
+    if (stopped) return;
+    current?.close();
+    stopped = why === "locked";
+    current = stopped || asleep ? null : whenReachable(dial, delay);
+    onClose(why);
+  }
+
+  document.addEventListener("visibilitychange", () => startOver("lost", 0));
+  addEventListener("pagehide", () => startOver("lost", 0, true));
+  addEventListener("pageshow", ({ persisted }) => (persisted || !current) && startOver("lost", 0));
+  for (const change of ["online", "offline"]) addEventListener(change, () => startOver("lost", 0));
+  dial();
+  return {
+    send: (text) => current?.send(text) ?? false,
+    stop() {
+      startOver("lost", 0, true);
+      stopped = true;
+    },
+  };
+}

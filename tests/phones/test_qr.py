@@ -1,0 +1,40 @@
+"""A scanner reads the address from both drawings of the code."""
+
+import subprocess
+
+import pytest
+
+from p2p_dubito.ui.terminal.layout import unpainted
+from p2p_dubito.ui.web.phones.listener import new_secret
+from p2p_dubito.ui.web.phones.qr import qr_blocks, qr_rows
+from tests.support.namespaces import require
+
+SCALE = 4
+
+
+def scan(rows, folder):
+    require("zbarimg")
+    pixels = [" ".join(module for module in row for _ in range(SCALE)) for row in rows for _ in range(SCALE)]
+    (picture := folder / "code.pbm").write_text(
+        "\n".join([f"P1 {len(rows[0]) * SCALE} {len(pixels)}", *pixels, ""])
+    )
+    return subprocess.run(
+        ["zbarimg", "-q", "--raw", "--nodbus", picture], capture_output=True, text=True
+    ).stdout.strip()
+
+
+@pytest.mark.parametrize("host", ["192.168.100.120", "[fd12:3456:789a:bcde:1234:5678:9abc:def0]"])
+def test_both_drawings_scan(host, tmp_path):
+    address = f"http://{host}:45678/#{new_secret()}"
+    rows = [f"0000{row}0000" for row in qr_rows(address)]
+    border = ["0" * len(rows[0])] * 4
+    assert scan(border + rows + border, tmp_path) == address
+
+    lines = qr_blocks(address)
+    halves = [
+        "".join("0" if cell in lit else "1" for cell in unpainted(line))
+        for line in lines
+        for lit in ("█▀", "█▄")
+    ]
+    assert scan(halves, tmp_path) == address
+    assert len(halves[0]) < 80
