@@ -7,6 +7,18 @@ from contextlib import suppress
 from pathlib import Path
 
 
+def sync_file(descriptor: int) -> None:
+    """Return once the drive itself holds all that was written. Raises OSError."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        # There, `fsync` leaves the data in the drive's cache. Some network file systems can do no more.
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
+
+
 def write_private(path: Path, data: bytes) -> None:
     """Replace the file with one that only its owner can read. Raises OSError."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -15,7 +27,7 @@ def write_private(path: Path, data: bytes) -> None:
         with os.fdopen(descriptor, "wb") as file:
             file.write(data)
             file.flush()
-            os.fsync(descriptor)
+            sync_file(descriptor)
         os.replace(draft, path)
     except BaseException:
         with suppress(OSError):
@@ -28,6 +40,6 @@ def sync_folder(folder: Path) -> None:
     if sys.platform != "win32":
         descriptor = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            sync_file(descriptor)
         finally:
             os.close(descriptor)

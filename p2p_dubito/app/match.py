@@ -10,10 +10,11 @@ from msgspec.structs import replace
 
 from p2p_dubito.app.view import ChatLine
 from p2p_dubito.core.charter import Charter
+from p2p_dubito.core.contact import LocalSeats
 from p2p_dubito.core.engine import Engine
 from p2p_dubito.core.seat import Seat
 from p2p_dubito.core.situation import Intent, Situation
-from p2p_dubito.core.transcript import transcript
+from p2p_dubito.core.transcript import evidence_transcript, transcript
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.files import write_private
 from p2p_dubito.net import frames
@@ -40,7 +41,7 @@ def restore(charter: Charter, journal: Journal | None, now: float) -> Peer:
     for message in progress(journal.messages, "Checking the game so far"):
         engine.restore(message)
     journal.messages.clear()
-    return Peer(engine, now, run=journal.run, wary=journal.torn)
+    return Peer(engine, now, run=journal.run, wary=journal.run > 0)
 
 
 class Match:
@@ -54,6 +55,7 @@ class Match:
         addresses: Mapping[int, Sequence[str]],
         transcripts: Sequence[Path],
         on_change: Callable[[], None],
+        local: Callable[[], LocalSeats],
     ) -> None:
         self.charter = peer.engine.ledger.charter
         self.me = peer.engine.me
@@ -61,12 +63,15 @@ class Match:
         self.chat: deque[ChatLine] = deque(maxlen=CHAT_LINES)
         self.offers: dict[int, frames.Rematch] = {}
         self.saved: Path | None = None
+        self.evidence_saved: Path | None = None  # a second file, for proof that the transcript cannot hold
         self.finished = False  # the game is over for this seat, and its transcript is written
         self.changed = Bell()
         self._peer = peer
         self._journal = journal
         self._transcripts = transcripts
         self._on_change = on_change
+        self._local = local
+        peer.engine.local = local()
         peer.review(trio.current_time())
         self._report = report_on(peer)
         self.mesh = Mesh(peer, routes, addresses, self._take_report, self._note_addresses)
@@ -83,6 +88,9 @@ class Match:
         self.intent = intent
         self.mesh.worker.intend(intent)
         self._ring()
+
+    def go_on_alone(self) -> None:
+        self.mesh.worker.submit(lambda now: self._peer.go_on_alone())
 
     def announce(self, body: frames.Chat | frames.Rematch) -> None:
         assert self.me is not None
@@ -123,6 +131,7 @@ class Match:
 
     def _take_report(self, report: Report) -> None:
         self._report = report
+        self._peer.engine.local = self._local()
         for aside in report.asides:
             self._hear(aside.seat, aside.body)
         self._ring()
@@ -149,8 +158,12 @@ class Match:
 
     def _save(self) -> None:
         data = transcript(self._peer.engine.ledger)
+        evidence = evidence_transcript(self._peer.engine.ledger)
         for path in self._transcripts:
             try:
+                if evidence:
+                    self.evidence_saved = path.with_name(f"{path.name}.evidence")
+                    write_private(self.evidence_saved, evidence)
                 write_private(path, data)
             except OSError as error:
                 raise DubitoError(

@@ -32,6 +32,7 @@ class Venue(Struct, frozen=True):
     network: Network
     discovery: "Discovery | None"
     offline: bool = False  # practice, on a network inside this process
+    keys: dict[bytes, bool] = {}  # of every seat in this process, and whether a person plays it
 
 
 class Companion(Struct, frozen=True):

@@ -17,6 +17,7 @@ from p2p_dubito.bots.levels import Level, make_bot
 from p2p_dubito.bots.masks import MASK_NAMES
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.errors import DubitoError, TooMuchChat
+from p2p_dubito.i18n import Phrase
 from p2p_dubito.net import frames
 from p2p_dubito.net.allowance import Allowance
 from p2p_dubito.net.bell import Bell
@@ -114,6 +115,11 @@ class Sitting:
     def let_pass(self, number: int) -> None:
         match = self._game("too-late")
         match.intend(match.situation.with_pass(match.intent, number))
+
+    def go_on_alone(self) -> None:
+        if not (self.view.waiting and self.view.waiting.asks):
+            raise DubitoError(Phrase("error.not-alone"))
+        self._game("too-late").go_on_alone()
 
     def say(self, text: str) -> None:
         match = self.match

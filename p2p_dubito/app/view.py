@@ -13,7 +13,7 @@ from p2p_dubito.net.cautions import Caution
 from p2p_dubito.rules.events import Event, Outcome, Played
 
 Stage = Literal["lobby", "dealing", "playing", "over"]
-Task = Literal["deal", "play", "answer", "open", "pile", "close", "vote"]
+Task = Literal["deal", "play", "answer", "open", "pile", "close", "vote", "return"]
 
 
 class PlayerView(Struct, frozen=True, kw_only=True):
@@ -27,12 +27,14 @@ class PlayerView(Struct, frozen=True, kw_only=True):
 
 
 class Waiting(Struct, frozen=True, kw_only=True):
-    """Whom the table waits for, and until when. `until` is None when no majority could go on without them."""
+    """Whom the table waits for, and until when. `until` is None if it will wait without limit."""
 
     seats: tuple[int, ...]
     task: Task
     since: float
     until: float | None
+    alone: bool = False  # this computer reaches no other, though its own seats are a majority
+    asks: bool = False  # the player may choose to go on without them
 
 
 class ChatLine(Struct, frozen=True, kw_only=True):
@@ -68,6 +70,7 @@ class Ending(Struct, frozen=True, kw_only=True):
     places: tuple[int, ...] = ()
     seats: tuple[int, ...] = ()
     code: str | None = None
+    evidence: str | None = None  # the path of a second file that holds the proof, if the transcript cannot
     reason: str | None = None
 
 

@@ -1,6 +1,7 @@
 """Drawing up the view of a table from a visit."""
 
 from collections.abc import Collection
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -79,7 +80,7 @@ def _in_game(view: TableView, match: Match, muted: Collection[int], turn_time: f
         checks=_checks(situation),
         chat=tuple(line for line in match.chat if line.seat not in muted),
         waiting=_waiting(situation),
-        ending=_ending(situation),
+        ending=_ending(situation, match.evidence_saved),
         transcript=str(match.saved) if match.saved else None,
     )
     if situation.over:
@@ -113,13 +114,15 @@ def _waiting(situation: Situation) -> Waiting | None:
     wait, state = situation.wait, situation.state
     if wait is None or not wait.seats:
         return None
-    task = "vote" if wait.voting else _TASKS.get(state.phase, "deal")
+    task = _TASKS.get(state.phase, "deal") if wait.what == "step" else wait.what
     if task == "answer" and wait.seats == (state.table.next_player,):
         task = "play"
-    return Waiting(seats=wait.seats, task=task, since=wait.since, until=wait.until)
+    return Waiting(
+        seats=wait.seats, task=task, since=wait.since, until=wait.until, alone=wait.alone, asks=wait.asks
+    )
 
 
-def _ending(situation: Situation) -> Ending | None:
+def _ending(situation: Situation, evidence_saved: Path | None) -> Ending | None:
     state, evidence = situation.state, situation.evidence
     places = state.board.places if state.board else ()
     winner = places[0] if places else None
@@ -131,6 +134,7 @@ def _ending(situation: Situation) -> Ending | None:
             places=places,
             seats=(evidence.culprit,),
             code=code,
+            evidence=str(evidence_saved) if evidence_saved else None,
             reason=REASONS[code],
         )
     if situation.left and (not state.outcome or situation.removed):

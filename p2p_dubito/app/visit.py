@@ -14,6 +14,7 @@ from p2p_dubito.app.match import Match, restore
 from p2p_dubito.app.options import DEFAULT_PAUSE, Companion, SeatOptions, Venue
 from p2p_dubito.bots.strategy import StrategyError
 from p2p_dubito.core.charter import Charter, Player
+from p2p_dubito.core.contact import LocalSeats
 from p2p_dubito.core.seat import SECRET_BYTES, signing_key
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.errors import DubitoError, first_error
@@ -174,6 +175,7 @@ class Visit:
         discovery = self._venue.discovery
         look_up = discovery.seat_addresses if discovery else lambda key: []
         identity = Identity(signing_key(self._secret))
+        self._venue.keys[identity.key.public] = not self._is_bot
         self.code = code
         self._routes = Routes(self._venue.network, identity, self.addresses, look_up, code)
 
@@ -233,7 +235,20 @@ class Visit:
         if not self._companion:
             transcripts.append(self._venue.home.transcript_path(charter, peer.engine.me))
             transcripts += filter(None, [self._options.transcript])
-        self.match = Match(peer, journal, self._routes, addresses, transcripts, self._on_change)
+        self.match = Match(
+            peer,
+            journal,
+            self._routes,
+            addresses,
+            transcripts,
+            self._on_change,
+            partial(self._local, charter),
+        )
+
+    def _local(self, charter: Charter) -> LocalSeats:
+        keys = self._venue.keys
+        seats = {seat: keys[key] for seat, key in enumerate(charter.keys) if key in keys}
+        return LocalSeats(frozenset(seats), frozenset(seat for seat, person in seats.items() if person))
 
     def _advertised(self, game: str | None) -> AbstractAsyncContextManager[None]:
         if self._venue.discovery and self.listener:

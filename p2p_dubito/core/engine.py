@@ -1,18 +1,32 @@
-"""One seat at a running game: takes messages in, and decides what to sign and when. It does no I/O."""
+"""One seat at a running game: takes messages in, and decides what to sign and when (SPEC 10).
+
+The engine does no I/O and reads no clock, so the simulator runs it as it is. Whoever drives it repeats three
+moves. `receive` and `hear` put what has arrived into the ledger and the roll call. `review` works out who
+owes what by when. `act` signs at most one message: a leaving, a ballot, or this seat's part in the open step,
+with the player's `intent` where the step leaves a choice.
+
+Its first duty is never to sign two messages that conflict, even across a crash (SPEC 10.1). So it remembers
+the furthest step that it has spoken in and the highest epoch that it has voted for, learns both again from
+its own messages in the journal, and hands a message out only once that is on the disk.
+"""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 
+from p2p_dubito.core.ballots import OpenBallots
 from p2p_dubito.core.charter import Charter
-from p2p_dubito.core.deadlines import StepClock
+from p2p_dubito.core.contact import TICK, Contact, LocalSeats
+from p2p_dubito.core.deadlines import Deadlines
 from p2p_dubito.core.evidence import is_ordinary
 from p2p_dubito.core.ledger import Ledger
 from p2p_dubito.core.messages import Message, Position
 from p2p_dubito.core.perspective import Perspective
 from p2p_dubito.core.rollcall import Call, RollCall
 from p2p_dubito.core.seat import Seat
-from p2p_dubito.core.situation import Intent, Situation, Wait
+from p2p_dubito.core.situation import Intent, Situation
 from p2p_dubito.core.story import Story
+from p2p_dubito.core.votes import Ballot
+from p2p_dubito.core.waiting import SharedDeadlines, Wait
 
 ROLL_CALL_TICK = 0.25
 
@@ -32,11 +46,23 @@ class Engine:
         self._story = Story(
             self.ledger, seat.perspective if seat else Perspective(charter.settings.rules, {})
         )
-        self._heard: dict[int, tuple[Call, float]] = {}
+        self._deadlines = Deadlines(self.ledger.head, now)
+        self._contact = Contact(self.me, self._deadlines.grace, now)
+        self.shared = SharedDeadlines(self.me, self._deadlines, self._contact)
+        self._roll = RollCall(self.ledger, seat.number, self._deadlines, self._contact) if seat else None
+        self._wait: Wait | None = None
         self._signed: Position = (-1, -1)  # the furthest step that this seat has spoken in
         self._promised = 0  # the highest epoch that it has voted for
         self._left = False
-        self._start_step(now)
+
+    @property
+    def local(self) -> LocalSeats | None:
+        """The seats on this computer. Set it as soon as they are known."""
+        return self._contact.local
+
+    @local.setter
+    def local(self, local: LocalSeats | None) -> None:
+        self._contact.local = local
 
     def restore(self, message: Message) -> None:
         """Take a message back from the journal."""
@@ -48,21 +74,56 @@ class Engine:
         if kept := self.ledger.add(message):
             self._note_own(kept)
             self._store(kept, False)
+        if self._roll and message.seat != self.me and message in kept and (ballot := Ballot.read(message)):
+            self._roll.needless.note(ballot)
         return kept
 
     def hear(self, seat: int, call: Call, now: float) -> None:
-        self._heard[seat] = call, now
+        if self._roll:
+            self._roll.heard[seat] = call, now
 
-    def review(self, now: float, last_seen: Mapping[int, float]) -> None:
-        """Bring the clocks and the story up to date. `last_seen` is when each seat could last be reached."""
-        if self._clock.node is not self.ledger.head:
-            self._start_step(now)
+    def welcome_back(self, seat: int, now: float) -> None:
+        """A seat has linked anew. It may have restarted too quickly to be missed."""
+        self._deadlines.refund(seat, now)
+
+    def go_on_alone(self) -> None:
+        """The person's yes to the question that a `Wait` asks."""
+        if self._wait and self._wait.asks:
+            self._contact.agreed = True
+
+    def give_up_unsigned(self) -> None:
+        """Leave without telling the table, for a seat that cannot safely sign."""
+        self._left = True
+
+    def is_cut_off(self, now: float) -> bool:
+        """Whether it reaches no majority, or no other computer and may not go on alone."""
+        return self._roll is not None and self._roll.is_held(now)
+
+    def review(self, now: float, online: Collection[int]) -> None:
+        """Bring the clocks and the story up to date. `online` are the seats that can be reached."""
+        ledger, deadlines, contact = self.ledger, self._deadlines, self._contact
         # A halted seat's head may yet be overtaken, and a player's story should never run backwards.
-        if not self._halted or self.ledger.closed or self.me not in self.ledger.head.state.members:
+        if not self._halted or ledger.closed or self.me not in ledger.head.state.members:
             self._story.catch_up()
-        self._deadlines = self._clock.deadlines(now)
-        if self._roll and self._seated:
-            self._roll.review(now, self._deadlines, last_seen)
+        deadlines.follow(ledger.head, now)
+        if ledger.closed:
+            self._wait = None
+            return
+        roll, ballots = self._roll if self._seated else None, OpenBallots(ledger, self.me)
+        regained_at, mute = contact.regained_at, roll.mute(now) if roll else ()
+        for seat in contact.review(now, ledger.head.state, ballots.leavers, online, mute):
+            deadlines.refund(seat, now)
+        if contact.regained_at != regained_at:
+            deadlines.restart(now)
+            if roll:
+                roll.forgive()
+        duties = deadlines.step_duties()
+        for seat in ledger.head.state.members:
+            if not roll or seat not in ballots.staying:
+                deadlines.owe(seat, duties.get(seat) if seat in ballots.staying else None, now)
+        if roll:
+            roll.review(now, ballots)
+        self._wait = self.shared.wait(roll, now)
 
     def call_due(self, now: float) -> Call | None:
         return self._roll.call_due(now) if self._roll and self._seated else None
@@ -81,12 +142,12 @@ class Engine:
 
     def wake_at(self, now: float) -> float:
         """When `review` and `act` are next due, if nothing arrives before."""
-        if not (self._roll and self._seated):
+        if self.ledger.closed or self._left:
             return math.inf
-        if self._roll.is_live(now):
+        if self._roll and self._seated and self._roll.is_live(now):
             return now + ROLL_CALL_TICK
-        times = [*self._deadlines.values(), self._clock.doubt_until]
-        return min((time for time in times if time > now), default=math.inf)
+        times = [*(clock.due for clock in self._deadlines.clocks.values()), self._deadlines.doubt_until]
+        return min(time for time in (*times, now + TICK) if time > now)
 
     def situation(self) -> Situation:
         story = self._story
@@ -97,8 +158,8 @@ class Engine:
             events=story.events,
             verified=dict(story.verified),
             spoken={seat: message.kind for seat, (message, _) in story.node.spoken.items()},
-            since=self._clock.since,
-            wait=self._wait(),
+            since=self._deadlines.since,
+            wait=self._wait,
             evidence=self.ledger.evidence,
             left=self._left,
         )
@@ -110,11 +171,6 @@ class Engine:
     @property
     def _halted(self) -> bool:
         return self._promised > self.ledger.head.state.epoch
-
-    def _start_step(self, now: float) -> None:
-        self._clock = StepClock(self.ledger.head, now)
-        self._deadlines = self._clock.deadlines(now)
-        self._roll = None if self.me is None else RollCall(self.ledger, self.me, self._heard)
 
     def _note_own(self, messages: Sequence[Message]) -> None:
         for message in messages:
@@ -135,8 +191,8 @@ class Engine:
         # Somebody who quits at the sight of the result still signs it.
         if self.intent.leave and not (owed and state.outcome):
             return seat.sign(state, "leave")
-        if epoch := self._roll.ballot_due(now):
-            return seat.vote(state, epoch, self._roll.terms)
+        if motion := self._roll.ballot_due(now):
+            return seat.vote(state, *motion)
         if not owed:
             return None
         if state.phase == "play":
@@ -148,7 +204,7 @@ class Engine:
         return seat.routine(state)
 
     def _answer(self, now: float) -> str | None:
-        board, clock, intent = self.ledger.head.state.table, self._clock, self.intent
+        board, clock, intent = self.ledger.head.state.table, self._deadlines, self.intent
         if self.me not in board.active:
             return "pass"
         if intent.doubt == board.plays:
@@ -160,18 +216,3 @@ class Engine:
         if intent.let_pass == board.plays or (clock.thinker is None and now >= clock.doubt_until):
             return "pass"
         return None
-
-    def _wait(self) -> Wait | None:
-        roll, state = self._roll, self.ledger.head.state
-        if self.ledger.closed:
-            return None
-        if roll and roll.began is not None:
-            silent = [
-                seat for seat in state.survivors if seat not in (*roll.terms.survivors, *roll.terms.leavers)
-            ]
-            if not roll.can_carry:
-                return Wait(tuple(silent), self._clock.since, None)
-            if roll.absent.keys() - silent or not silent:
-                absent = tuple(roll.absent) or tuple(seat for seat in roll.terms.survivors if seat != self.me)
-                return Wait(absent, roll.began, max(roll.absent.values(), default=roll.began), voting=True)
-        return Wait(tuple(self._deadlines), self._clock.since, max(self._deadlines.values(), default=None))

@@ -1,6 +1,13 @@
-"""Every message that a peer holds, and the tree of states that they build.
+"""Every message that a peer holds, and the tree of states that they build (SPEC 5.2, 7.2 and 10.1).
 
-The tree is one chain, except where a vote overtakes a step that closes late or another vote.
+Messages come in any order, from anybody. Each names the state that it builds on, its parent. If the parent is
+here, the referee judges the message at once; if not, the message is parked until the parent appears. When all
+of a step's speakers have spoken, or all of a vote's survivors have signed, a new state grows, and the
+messages that were parked for it get their turn. So peers that hold the same messages hold the same tree.
+
+The tree is one chain, except where a vote overtakes a step that closes late, or another vote. The head is the
+tip of the branch that the table plays on, and the path to it is the transcript. The ledger takes nothing more
+once it holds the end of the game, or proof that somebody cheated.
 """
 
 from collections import defaultdict, deque
@@ -46,6 +53,7 @@ class Ledger:
         self.path = [root]
         self.nodes = {root.state.hash: root}
         self.evidence: Evidence | None = None
+        self.side_branch: list[Node] = []  # leads from the path to the evidence, if that lies off the path
         self.ballots: dict[int, dict[int, Ballot]] = defaultdict(dict)  # by seat and epoch
         self.leavings: dict[int, Message] = {}
         self._record = Record()
@@ -68,6 +76,9 @@ class Ledger:
 
     def on_path(self, node: Node) -> bool:
         return node.depth < len(self.path) and self.path[node.depth] is node
+
+    def has_refused(self, message: Message) -> bool:
+        return message.id in self._refused
 
     def add(self, message: Message) -> list[Message]:
         """Take in a message from anybody. Returns those that it made worth keeping, in order."""
@@ -110,8 +121,8 @@ class Ledger:
         except Refusal as refusal:
             if not self.on_path(parent):
                 if self.head.state.countersigned:
-                    return None  # showing it would take the result out of the transcript
-                self._move_head(parent)
+                    return None  # the game that was played is sound, and has its result
+                self.side_branch = self._branch_to(parent)
             self._convict(Evidence(refusal.code, (message,)))
             return None
 
@@ -168,6 +179,18 @@ class Ledger:
             self._grow(Node(state, base, carried.messages))
 
     def _grow(self, node: Node) -> None:
+        """Add a state to the tree, and choose the head again (SPEC 10.1).
+
+        The end of the game is final on any branch, since the seats that have seen it have stopped.
+
+        Otherwise the head is the tip of some epoch. Once all of an epoch's survivors have resumed in it,
+        every branch that does not pass through it is dead: a majority has promised to sign nothing more
+        there. Of the tips that are left, the highest wins, because a later vote overtakes whatever it did not
+        build on.
+
+        But a seat prefers a tip at which it still plays. A vote that leaves it out is not in force until its
+        survivors resume, and the next vote may yet start from a state that keeps this seat.
+        """
         self.nodes[node.state.hash] = self._tips[node.epochs[-1]] = node
         self._fresh.append(node)
         if node.state.phase == "end":
@@ -177,12 +200,17 @@ class Ledger:
         self._move_head(max(alive, key=lambda tip: (self.me in tip.state.survivors, tip.state.position)))
 
     def _move_head(self, node: Node) -> None:
+        branch = self._branch_to(node)
+        self.path[node.depth + 1 - len(branch) :] = branch
+
+    def _branch_to(self, node: Node) -> list[Node]:
+        """The nodes after the last one on the path, up to this one."""
         branch = []
         while not self.on_path(node):
             assert node.parent is not None
             branch.append(node)
             node = node.parent
-        self.path[node.depth + 1 :] = reversed(branch)
+        return branch[::-1]
 
     def _wake_children(self, node: Node) -> None:
         early = self._unjudged.pop(node.state.hash, [])

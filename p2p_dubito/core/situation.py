@@ -1,13 +1,13 @@
 """A snapshot of one seat's game, what its player has asked for, and what they may still do."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from p2p_dubito.core.evidence import Evidence
 from p2p_dubito.core.state import State
+from p2p_dubito.core.waiting import Wait
 from p2p_dubito.rules.board import Board
 from p2p_dubito.rules.events import Event
 from p2p_dubito.rules.moves import IllegalMove, Move
@@ -25,15 +25,6 @@ class Intent(Struct, frozen=True, kw_only=True):
     turn: Turn = ()
     move: Move | None = None
     leave: bool = False
-
-
-class Wait(NamedTuple):
-    """`until` is None when no majority could go on without these seats."""
-
-    seats: tuple[int, ...]
-    since: float
-    until: float | None
-    voting: bool = False
 
 
 class Situation(Struct, frozen=True, kw_only=True):

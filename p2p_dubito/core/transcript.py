@@ -15,8 +15,16 @@ VERSION = 1
 
 
 def transcript(ledger: Ledger) -> bytes:
-    """Every closed step up to the head, and the evidence if there is any."""
+    """Every closed step up to the head, and any evidence that those steps are enough to check."""
     messages = (message for node in ledger.path for message in node.messages)
+    return write_lines(ledger.charter, messages, None if ledger.side_branch else ledger.evidence)
+
+
+def evidence_transcript(ledger: Ledger) -> bytes | None:
+    """A second file for evidence on a branch that the table dropped, since one file holds one branch."""
+    if not (branch := ledger.side_branch):
+        return None
+    messages = (message for node in (*ledger.path[: branch[0].depth], *branch) for message in node.messages)
     return write_lines(ledger.charter, messages, ledger.evidence)
 
 

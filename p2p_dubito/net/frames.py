@@ -1,7 +1,7 @@
 """What peers say to each other on a channel, besides the signed messages that they carry."""
 
 from collections.abc import Iterable
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, cast, get_args
 
 import msgspec
 from msgspec import Meta, Struct
@@ -17,6 +17,7 @@ from p2p_dubito.text import MAX_CHAT, MAX_NAME
 
 MAX_POSTS = 256
 MAX_HELLO = 4096
+MAX_UNKNOWN_BODY = 8192
 
 Number = Annotated[int, Meta(ge=0, le=MAX_NUMBER)]
 SeatNumber = Annotated[int, Meta(ge=0, lt=MAX_PLAYERS)]
@@ -30,8 +31,12 @@ class BadFrame(DubitoError):
         super().__init__(Phrase("error.link.frame"))
 
 
-class _Frame(Struct, frozen=True, tag=str.lower, forbid_unknown_fields=True):
-    pass
+class UnknownFrame(BadFrame):
+    """Of a type that is not due here. From wire version 2 on, a link ignores it (SPEC 13)."""
+
+
+class _Frame(Struct, frozen=True, tag=str.lower):
+    """Keys that a frame does not know are ignored."""
 
 
 # The first frame of whoever dialled.
@@ -93,6 +98,13 @@ class Status(_Frame, frozen=True):
     ended: bool
 
 
+class Timers(_Frame, frozen=True):
+    """How many milliseconds the sender still gives each seat that owes something. Since wire version 2."""
+
+    head: Hex
+    left: Annotated[tuple[tuple[SeatNumber, Number], ...], Meta(max_length=MAX_PLAYERS)]
+
+
 class Chat(_Frame, frozen=True):
     text: Annotated[str, Meta(max_length=MAX_CHAT)]
 
@@ -105,24 +117,48 @@ class Rematch(_Frame, frozen=True):
     addresses: Addresses
 
 
+Body = Call | Chat | Rematch
+"""What an aside can say in this release."""
+
+
 class Aside(_Frame, frozen=True):
-    """Signed and passed on, but no part of the game. `number` only rises, so none can be replayed."""
+    """Signed and passed on, but no part of the game. `number` only rises, so none can be replayed.
+
+    The signature covers the whole body, so a body that has a type or a key from a later release stays a dict.
+    """
 
     seat: SeatNumber
     number: Number
-    body: Call | Chat | Rematch
+    body: Any
     sig: Hex
 
     @property
     def content(self) -> bytes:
         return canonical([self.seat, self.number, self.body])
 
+    @property
+    def meaning(self) -> Body | None:
+        """As much of the body as this release understands."""
+        return _known_body(self.body) if isinstance(self.body, dict) else self.body
+
+    @property
+    def is_of_wire_1(self) -> bool:
+        return isinstance(self.body, Call | Chat | Rematch)
+
+
+class _Typed(Struct):
+    """All that frames and bodies of every release have in common."""
+
+    type: Annotated[str, Meta(max_length=32)]
+
 
 F = TypeVar("F")
 
 HELLO: msgspec.json.Decoder[Join | Link | Watch] = msgspec.json.Decoder(Join | Link | Watch)
 ANSWER: msgspec.json.Decoder[Refuse | Roster | Start] = msgspec.json.Decoder(Refuse | Roster | Start)
-IN_GAME: msgspec.json.Decoder[Posts | Status | Aside] = msgspec.json.Decoder(Posts | Status | Aside)
+IN_GAME: msgspec.json.Decoder[Posts | Status | Timers | Aside] = msgspec.json.Decoder(
+    Posts | Status | Timers | Aside
+)
 
 KEEP_ALIVE = b""
 
@@ -132,10 +168,35 @@ def encode(frame: _Frame) -> bytes:
 
 
 def decode(data: bytes, expected: msgspec.json.Decoder[F]) -> F:
+    """Raises UnknownFrame for a type that is not expected, and BadFrame for anything else that is wrong."""
     try:
-        return expected.decode(data)
+        try:
+            frame = expected.decode(data)
+        except msgspec.ValidationError:
+            if msgspec.json.decode(data, type=_Typed).type in _tags(expected.type):
+                raise
+            raise UnknownFrame from None
+        return cast(F, _with_known_body(frame)) if isinstance(frame, Aside) else frame
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         raise BadFrame from None
+
+
+def _tags(kinds: Any) -> set[str]:
+    return {kind.__struct_config__.tag for kind in get_args(kinds) or [kinds]}
+
+
+def _known_body(body: object) -> Body | None:
+    known = msgspec.convert(body, _Typed).type in _tags(Body)
+    return cast(Body, msgspec.convert(body, Body)) if known else None
+
+
+def _with_known_body(aside: Aside) -> Aside:
+    known, signed = _known_body(aside.body), canonical(aside.body)
+    if known is not None and canonical(known) == signed:
+        return msgspec.structs.replace(aside, body=known)
+    if len(signed) > MAX_UNKNOWN_BODY:
+        raise BadFrame
+    return aside
 
 
 def write_addresses(addresses: Iterable[Address]) -> tuple[str, ...]:

@@ -15,7 +15,7 @@ from p2p_dubito.core.encoding import is_hex
 from p2p_dubito.core.messages import Message, NotAMessage
 from p2p_dubito.core.seat import SECRET_BYTES, signing_key
 from p2p_dubito.errors import DubitoError
-from p2p_dubito.files import sync_folder, write_private
+from p2p_dubito.files import sync_file, sync_folder, write_private
 from p2p_dubito.i18n import Phrase
 
 FORMAT = "dubito-journal"
@@ -156,7 +156,7 @@ class Journal:
             while data:
                 data = data[self._file.write(data) :]
             if durable:
-                os.fsync(self._file.fileno())
+                sync_file(self._file.fileno())
         except OSError as error:
             raise _unwritable(self.path, error) from None
 

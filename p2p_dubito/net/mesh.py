@@ -148,7 +148,7 @@ class Mesh:
             if debt := waste.charge(await self.worker.receive(link, frame), trio.current_time()):
                 await trio.sleep(debt)
 
-        self.worker.submit(lambda now: self._peer.connect(link))
+        self.worker.submit(lambda now: self._peer.connect(link, channel.version))
         try:
             await wire.run(on_frame)
         finally:

@@ -1,30 +1,36 @@
 """An engine and its neighbours: frames in, frames out, and no I/O. The simulator runs this as it is."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from p2p_dubito.core.engine import Engine
+from p2p_dubito.core.evidence import is_ordinary
 from p2p_dubito.core.messages import Message, NotAMessage
 from p2p_dubito.core.rollcall import Call
-from p2p_dubito.crypto.signing import verify_signature
+from p2p_dubito.core.waiting import Timers
 from p2p_dubito.net import frames, sync
 from p2p_dubito.net.allowance import Allowance
-from p2p_dubito.net.frames import Aside, BadFrame, Chat, Posts, Rematch, Status
+from p2p_dubito.net.asides import Asides
+from p2p_dubito.net.frames import Aside, BadFrame, Body, Posts, Status, UnknownFrame
+from p2p_dubito.version import WIRE_VERSION
 
 SYNC_INTERVAL = 1.0
 WARY_TIME = 2.0
-_ASIDES_PER_RUN = 2**32
-_ASIDE_RATES = {Call: (10.0, 40.0), Chat: (1.0, 10.0), Rematch: (1.0, 4.0)}
+MAX_SPREAD_BALLOTS = 64  # of one seat's; its later ones travel only by syncing
 
 
 class _Neighbour:
-    def __init__(self) -> None:
+    """The other end of one link, and what each end has last told the other."""
+
+    def __init__(self, version: int) -> None:
+        self.is_old = version < 2  # it drops the link on any frame, key or aside that wire version 1 lacks
         self.theirs: Status | None = None
-        self.ours: Status | None = None  # as last sent
+        self.ours: Status | None = None
         self.sent_at = -math.inf
+        self.timers: Timers | None = None
+        self.timers_sent_at = -math.inf
         self.answers = Allowance(10, 30)
 
     def hears(self, seat: int) -> bool:
@@ -34,8 +40,8 @@ class _Neighbour:
 class Peer:
     """A link's id is its neighbour's seat, or any larger number for a spectator.
 
-    `run` counts this seat's restarts. A `wary` seat may have lost the end of its journal, so it lets its
-    neighbours give back whatever it sent before it signs again.
+    `run` counts this seat's restarts. A `wary` seat may have lost the end of its journal, so it signs nothing
+    until its neighbours have given back whatever it sent before.
     """
 
     def __init__(self, engine: Engine, now: float, *, run: int = 0, wary: bool = False) -> None:
@@ -45,13 +51,11 @@ class Peer:
         self._ledger = engine.ledger
         self._seats = range(len(engine.ledger.charter.players))
         self._neighbours: dict[int, _Neighbour] = {}
-        self._last_seen = dict.fromkeys(self._seats, now)
-        self._aside_number = run * _ASIDES_PER_RUN
-        self._latest_asides: dict[tuple[int, type], int] = defaultdict(int)
-        self._aside_allowances = {
-            (seat, kind): Allowance(*rate) for seat in self._seats for kind, rate in _ASIDE_RATES.items()
-        }
-        self._wary_until = math.inf if wary else -math.inf
+        self._asides = Asides(engine.ledger.charter, engine.seat, run)
+        self._wary = wary
+        self._heard_table_at: float | None = None
+        self._started_at = now
+        self._relinked: set[int] = set()
         self.wake_at = now
 
     @property
@@ -72,57 +76,82 @@ class Peer:
             if link not in gone
         )
 
-    def connect(self, link: int) -> None:
-        self._neighbours[link] = _Neighbour()
+    def connect(self, link: int, version: int = WIRE_VERSION) -> None:
+        self._neighbours[link] = _Neighbour(version)
+        if link in self._seats:
+            self._relinked.add(link)
 
     def disconnect(self, link: int, now: float) -> None:
-        self._see(now)
         self._neighbours.pop(link, None)
+        self.engine.shared.reported.pop(link, None)
 
     def receive(self, link: int, data: bytes, now: float) -> bool:
         """Whether the frame moved the game on. Raises BadFrame, on which the link should be dropped."""
-        frame = frames.decode(data, frames.IN_GAME)
+        try:
+            frame = frames.decode(data, frames.IN_GAME)
+        except UnknownFrame:
+            if self._neighbours[link].is_old:
+                raise
+            return False
         if isinstance(frame, Status):
             self._answer(link, frame, now)
         elif link not in self._seats:
             raise BadFrame
         elif isinstance(frame, Aside):
             self._hear(link, frame, now)
+        elif isinstance(frame, frames.Timers):
+            due = {seat: now + left / 1000 for seat, left in frame.left}
+            self.engine.shared.reported[link] = Timers(frame.head, due)
         else:
             return self._take(link, frame, now)
         return False
 
     def review(self, now: float) -> None:
-        self._see(now)
-        self.engine.review(now, self._last_seen)
+        while self._relinked:
+            self.engine.welcome_back(self._relinked.pop(), now)
+        self.engine.review(now, self.online)
 
     def advance(self, now: float) -> bool:
         """Do what is due. Returns True after signing a message: send the outbox, then call again."""
         self.review(now)
-        signed = [] if now < self._wary_until else self.engine.act(now)
+        self._wary = self._wary and not self._has_heard_table(now)
+        if self._wary and self.engine.intent.leave and now >= self._started_at + 2 * WARY_TIME:
+            self.engine.give_up_unsigned()
+        signed = [] if self._wary else self.engine.act(now)
         if signed:
             self._pass_on(signed, None)
             self.review(now)
         if call := self.engine.call_due(now):
             self.announce(call)
-        wary = self._wary_until if self._wary_until > now else math.inf
-        self.wake_at = min(self.engine.wake_at(now), self._send_statuses(now), wary)
+        self.wake_at = min(self.engine.wake_at(now), self._send_statuses(now), self._send_timers(now))
         return bool(signed)
 
-    def announce(self, body: Call | Chat | Rematch) -> None:
-        assert self.engine.seat is not None
-        self._aside_number += 1
-        aside = Aside(self.engine.seat.number, self._aside_number, body, "")
-        signature = self.engine.seat.key.sign("aside", self._ledger.charter.game + aside.content)
-        data = frames.encode(replace(aside, sig=signature.hex()))
-        self.outbox += [(link, data) for link in self._links]
+    def announce(self, body: Body) -> None:
+        self._spread(self._asides.sign(body), None)
+
+    def go_on_alone(self) -> None:
+        self.engine.go_on_alone()
 
     @property
     def _links(self) -> list[int]:
         return [link for link in self._neighbours if link in self._seats]
 
-    def _see(self, now: float) -> None:
-        self._last_seen.update(dict.fromkeys(self.online, now))
+    def _has_heard_table(self, now: float) -> bool:
+        """Whether a seat that has restarted holds all that it can expect to get back (SPEC 10.1)."""
+        ledger, local = self._ledger, self.engine.local
+        others = [seat for seat in ledger.head.state.survivors if seat != self.engine.me]
+        statuses = {seat: self._neighbours[seat].theirs for seat in others if seat in self._neighbours}
+        shown = {seat: status for seat, status in statuses.items() if status}
+        if sum(sync.holds_all(ledger, status) for status in shown.values()) == len(others):
+            return True
+        # The journals of this computer's other seats may have lost the same lines.
+        witnesses = [seat for seat in statuses if local is None or seat not in local.seats] or list(statuses)
+        caught_up = any(seat in shown and shown[seat].locator[0] in ledger.nodes for seat in witnesses)
+        if self.engine.is_cut_off(now):
+            self._heard_table_at = None
+        elif self._heard_table_at is None and (caught_up or not statuses):
+            self._heard_table_at = now
+        return self._heard_table_at is not None and now >= self._heard_table_at + WARY_TIME
 
     def _take(self, link: int, posts: Posts, now: float) -> bool:
         try:
@@ -136,26 +165,31 @@ class Peer:
         return bool(kept)
 
     def _pass_on(self, messages: Sequence[Message], source: int | None) -> None:
-        """Our own go to all. Another's go only to those who cannot hear its author; syncing does the rest."""
+        """Our own go to all. Another's go only to those who cannot hear its author; syncing does the rest.
+
+        Ballots go to all too, so that everybody sees a seat start a vote before they see the others follow
+        it.
+        """
         me = self.engine.me
         for message in messages if me is not None else ():
             to_all = source is None and message.seat == me
             to_all |= self._ledger.evidence is not None and message in self._ledger.evidence.messages
+            urgent = (
+                not is_ordinary(message) and len(self._ledger.ballots[message.seat]) <= MAX_SPREAD_BALLOTS
+            )
             links = [
                 link
                 for link, neighbour in self._neighbours.items()
-                if to_all or not (link in (source, message.seat) or neighbour.hears(message.seat))
+                if to_all
+                or (link not in (source, message.seat) and (urgent or not neighbour.hears(message.seat)))
             ]
             if links:
                 data = frames.encode(Posts([message]))
                 self.outbox += [(link, data) for link in links]
 
     def _answer(self, link: int, theirs: Status, now: float) -> None:
-        self._see(now)
         neighbour = self._neighbours[link]
         neighbour.theirs = theirs
-        if link in self._seats:
-            self._wary_until = min(self._wary_until, now + WARY_TIME)
         if self.engine.me is not None and neighbour.answers.take(now):
             posts = sync.lacking(self._ledger, theirs)
             self.outbox += [(link, frames.encode(posts))] if posts else []
@@ -178,20 +212,31 @@ class Peer:
         neighbour.ours, neighbour.sent_at = ours, now
         self.outbox.append((link, frames.encode(ours)))
 
+    def _send_timers(self, now: float) -> float:
+        """Returns when the next may be due."""
+        ours, due = self.engine.shared.own, math.inf
+        for link, neighbour in self._neighbours.items() if self.engine.me is not None else ():
+            if neighbour.is_old or neighbour.timers == ours or self._ledger.closed:
+                continue
+            if now < neighbour.timers_sent_at + SYNC_INTERVAL:
+                due = min(due, neighbour.timers_sent_at + SYNC_INTERVAL)
+                continue
+            neighbour.timers, neighbour.timers_sent_at = ours, now
+            left = tuple((seat, max(0, round(1000 * (time - now)))) for seat, time in ours.due.items())
+            self.outbox.append((link, frames.encode(frames.Timers(ours.head, left))))
+        return due
+
     def _hear(self, link: int, aside: Aside, now: float) -> None:
-        charter, author = self._ledger.charter, (aside.seat, type(aside.body))
-        if aside.seat == self.engine.me or aside.number <= self._latest_asides[author]:
+        if not self._asides.accept(aside, now):
             return
-        if aside.seat not in self._seats or not verify_signature(
-            charter.keys[aside.seat], "aside", charter.game + aside.content, bytes.fromhex(aside.sig)
-        ):
-            raise BadFrame
-        if not self._aside_allowances[author].take(now):
-            return
-        self._latest_asides[author] = aside.number
-        if isinstance(aside.body, Call):
-            self.engine.hear(aside.seat, aside.body, now)
-        else:
-            self.asides.append(aside)
+        if isinstance(meaning := aside.meaning, Call):
+            self.engine.hear(aside.seat, meaning, now)
+        elif meaning is not None:
+            self.asides.append(replace(aside, body=meaning))
+        self._spread(aside, link)
+
+    def _spread(self, aside: Aside, source: int | None) -> None:
         data = frames.encode(aside)
-        self.outbox += [(other, data) for other in self._links if other not in (link, aside.seat)]
+        for link in self._links:
+            if link not in (source, aside.seat) and (aside.is_of_wire_1 or not self._neighbours[link].is_old):
+                self.outbox.append((link, data))

@@ -29,6 +29,14 @@ def in_step(ours: Status, theirs: Status) -> bool:
     )
 
 
+def holds_all(ledger: Ledger, theirs: Status) -> bool:
+    """Whether this ledger has every message that the neighbour's status shows."""
+    if (head := ledger.nodes.get(theirs.locator[0])) is None:
+        return False
+    passed_by = head is not ledger.head and ledger.on_path(head)
+    return passed_by or set(theirs.loose) <= set(status_of(ledger, ()).loose)
+
+
 def lacking(ledger: Ledger, theirs: Status) -> Posts | None:
     if theirs.ended:
         return None
@@ -52,6 +60,7 @@ def _candidates(ledger: Ledger, theirs: Status) -> Iterator[Message]:
         yield from _open_step(ledger)
     yield from _promises(ledger)
     if ledger.evidence:
+        yield from (message for node in ledger.side_branch for message in node.messages)
         yield from ledger.evidence.messages
 
 

@@ -79,7 +79,7 @@ async def test_a_seat_that_owes_nothing_still_gets_its_grace(no_threads, autojum
         await parlour.crash(name(fourth))
         await fifth.leave()
         await trio.sleep(100)
-        assert (second.view.waiting.task, second.view.waiting.seats) == ("vote", (fourth.view.me,))
+        assert (second.view.waiting.task, second.view.waiting.seats) == ("return", (fourth.view.me,))
         fourth = await parlour.resume(name(fourth))
         assert removals(await until(second, removals)) == [ev.Removed(fifth.view.me, left=True)]
         assert one_valid_transcript(await play_out(first, second, third, fourth))

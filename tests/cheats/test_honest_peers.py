@@ -8,7 +8,7 @@ from p2p_dubito.audit.check import audit_transcript
 from p2p_dubito.cheats.catalogue import CHEATS
 from p2p_dubito.core.engine import Engine
 from p2p_dubito.core.seat import Seat
-from p2p_dubito.core.transcript import transcript
+from p2p_dubito.core.transcript import evidence_transcript, transcript
 from p2p_dubito.net import frames
 from p2p_dubito.net.peer import SYNC_INTERVAL, Peer
 from tests.vectors.vector import written
@@ -54,7 +54,9 @@ def test_every_honest_peer_stops_and_blames_the_cheat_alone(cheat):
         assert peer.engine.ledger.evidence == cheat.evidence
         assert not peer.advance(now=10**6)
     # The auditor is held to the vector elsewhere. A peer that was shown another branch writes another file.
-    copies = {transcript(peer.engine.ledger) for peer in peers.values()}
+    copies = {
+        evidence_transcript(each.engine.ledger) or transcript(each.engine.ledger) for each in peers.values()
+    }
     for copy in copies - {written(game, evidence=cheat.evidence)}:
         report = audit_transcript(copy)
         assert len(cheat.messages) == 2

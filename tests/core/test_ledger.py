@@ -6,7 +6,7 @@ from p2p_dubito.audit.check import audit_transcript
 from p2p_dubito.cheats.game import table
 from p2p_dubito.core.evidence import Evidence
 from p2p_dubito.core.ledger import MAX_PARKED, MAX_PROMISE, MAX_VOTES, Ledger
-from p2p_dubito.core.transcript import transcript
+from p2p_dubito.core.transcript import evidence_transcript, transcript
 
 NOWHERE = bytes(32).hex()
 
@@ -193,10 +193,13 @@ def test_voting_with_a_low_head_to_undo_ones_own_play_is_caught():
     assert (report.code, report.culprit) == ("broken-promise", game.charter.names[liar])
 
 
-def test_a_cheat_on_a_dropped_branch_comes_with_the_branch_that_proves_it():
+def test_a_cheat_on_a_dropped_branch_leaves_the_game_as_played_and_gets_a_file_of_its_own():
     game = table("commit")
     dropped = game.fork().step()
     game.remove(silent=[2]).post(*dropped.messages[3:])
+    played = game.transcript()
+    assert evidence_transcript(game.ledger) is None
     game.ledger.add(dropped.say(2, "pass"))
-    report = audit_transcript(game.transcript())
+    assert game.ledger.closed and game.transcript() == played
+    report = audit_transcript(evidence_transcript(game.ledger))
     assert (report.code, report.culprit) == ("out-of-turn", game.charter.names[2])

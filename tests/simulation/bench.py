@@ -2,6 +2,7 @@
 
 import random
 
+from p2p_dubito.core.contact import LocalSeats
 from p2p_dubito.core.engine import Engine
 from p2p_dubito.core.seat import Seat
 from p2p_dubito.net import frames
@@ -25,6 +26,7 @@ class Bench:
             engine = Engine(game.charter, own, lambda messages, durable: self.stored.extend(messages), 0)
             for message in game.messages:
                 engine.restore(message)
+            engine.local = LocalSeats(frozenset([seat]), frozenset())
             self.peers[seat] = Peer(engine, 0)
             for other in self.sent.keys() - {seat}:
                 self.peers[seat].connect(other)

@@ -5,6 +5,7 @@ import math
 from msgspec.structs import replace
 
 from p2p_dubito.app.match import GOODBYE_TIME, restore
+from p2p_dubito.core.contact import LocalSeats
 from p2p_dubito.core.transcript import transcript
 from p2p_dubito.net.frames import BadFrame
 from p2p_dubito.rules.house import MAX_PLAYERS
@@ -72,6 +73,7 @@ class Host:
         self.peer = restore(self.world.charter, journal, self._clock.now)
         if journal:
             self.peer.engine.seat._entropy = self._rng.randbytes
+        self.peer.engine.local = LocalSeats(frozenset([self.seat]), frozenset())
         act = self.peer.engine.act
         self.peer.engine.act = lambda now: self._signed(act(now))
         self.peer.review(self._clock.now)

@@ -3,10 +3,11 @@
 import math
 from collections import defaultdict
 
+from p2p_dubito.core.ballots import BALLOT_WINDOW
 from p2p_dubito.core.encoding import MAX_NUMBER
 from p2p_dubito.core.ledger import MAX_PARKED, MAX_VOTES
 from p2p_dubito.core.messages import Message, NotAMessage
-from p2p_dubito.core.rollcall import BALLOT_WINDOW, Call
+from p2p_dubito.core.rollcall import Call
 from p2p_dubito.core.state import Terms
 from p2p_dubito.net import frames
 from p2p_dubito.net.frames import MAX_POSTS, Chat, Posts, Status
@@ -108,7 +109,7 @@ class Liar(Host):
 
     def _likely_terms(self):
         """Mostly those that an honest seat is calling for, since a vote for them may carry."""
-        calls = [call for call, _ in self.peer.engine._heard.values() if self.seat in call.survivors]
+        calls = [call for call, _ in self.peer.engine._roll.heard.values() if self.seat in call.survivors]
         calls = [call for call in calls if call.head == self.ledger.head.state.hash]
         if calls and self._rng.random() < 0.7:
             call = self._rng.choice(calls)

@@ -5,7 +5,7 @@ from functools import cache
 from unittest.mock import patch
 
 from p2p_dubito.core import faces, messages, referee
-from p2p_dubito.net import peer
+from p2p_dubito.net import asides
 
 
 @contextmanager
@@ -23,7 +23,7 @@ def shared_verdicts():
         for module, name, function in (
             (referee, "check", check_once),
             (messages, "verify_signature", verify),
-            (peer, "verify_signature", verify),
+            (asides, "verify_signature", verify),
             (faces, "unseal", cache(faces.unseal)),
         ):
             stack.enter_context(patch.object(module, name, function))

@@ -2,18 +2,16 @@
 
 from p2p_dubito.audit.check import audit_transcript
 from p2p_dubito.cheats.game import table
+from p2p_dubito.core.ballots import BALLOT_WINDOW
 from p2p_dubito.core.ledger import MAX_VOTES
-from p2p_dubito.core.rollcall import BALLOT_WINDOW
 from tests.simulation.bench import Bench
 
 
 def test_a_seat_that_was_led_far_ahead_in_votes_is_caught_up_with():
     game = table("commit", grace_ms=10_000)
     bench = Bench(game, [0, 1])
-    for leap in range(1, 9):
-        bench.post(0, game.vote(2, [0, 1, 2], epoch=leap * BALLOT_WINDOW))
-        bench.run(1, apart=[0])
-    assert max(bench.peers[0].engine.ledger.ballots[0]) == 8 * BALLOT_WINDOW
+    bench.peers[0].engine.restore(game.vote(0, [0, 1, 2], epoch=8 * BALLOT_WINDOW))
+    bench.run(30, apart=[0])
     bench.run(60)
     assert [(state.phase, state.members) for state in bench.states] == [("end", (0, 1))] * 2
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from p2p_dubito.core import rollcall, votes
+from p2p_dubito.core import ballots, contact, rollcall, votes
 from p2p_dubito.net import sync
 from p2p_dubito.net.journal import Journal
 from tests.simulation.batch import main
@@ -48,7 +48,7 @@ def test_it_notices_a_seat_that_sends_before_it_has_synced(monkeypatch):
 
 
 def test_it_notices_a_vote_that_needs_no_majority(monkeypatch):
-    for module in (votes, rollcall):
+    for module in (votes, rollcall, ballots, contact):
         monkeypatch.setattr(module, "is_majority", lambda terms, members: True)
     assert broken_promise() in ("no minority plays on", "no fork")
 

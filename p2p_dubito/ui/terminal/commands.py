@@ -8,7 +8,7 @@ from p2p_dubito.ui.terminal.keyboard import MAX_LINE
 
 COMMANDS = (
     *("doubt", "pass", "play", "discard", "hand", "table", "rules", "verified", "say", "mute", "unmute"),
-    *("start", "bot", "remove", "rematch", "replay"),
+    *("start", "bot", "remove", "continue", "rematch", "replay"),
     *("host", "practice", "join", "watch", "resume", "name", "language", "plain", "help", "quit", "yes"),
 )
 

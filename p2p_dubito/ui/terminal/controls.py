@@ -75,6 +75,8 @@ class Controls:
                 self._hosted().add_bot(meaning_of(rest, "level.{}", LEVELS) or rest or "normal")
             case "remove":
                 self._hosted().turn_away(self._other_seat(rest))
+            case "continue":
+                sitting.go_on_alone()
             case "rematch":
                 sitting.rematch()
             case "replay":

@@ -91,6 +91,10 @@ class Mute(_Action, frozen=True):
     muted: bool
 
 
+class GoOnAlone(_Action, frozen=True):
+    pass
+
+
 class Rematch(_Action, frozen=True):
     pass
 
@@ -122,7 +126,9 @@ class Quit(_Action, frozen=True):
 
 
 Entrance = Host | Join | Practice | Resume
-AtTable = AddBot | TurnAway | Change | Start | Play | Discard | Doubt | Pass | Say | Mute | Rematch
+AtTable = (
+    AddBot | TurnAway | Change | Start | Play | Discard | Doubt | Pass | Say | Mute | GoOnAlone | Rematch
+)
 Action = Entrance | AtTable | Rename | Leave | Review | Save | Prefer | Quit
 
 

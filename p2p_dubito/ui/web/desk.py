@@ -104,6 +104,8 @@ class Desk:
                 sitting.say(action.text)
             case do.Mute():
                 sitting.mute(self._seat(sitting, action.seat), action.muted)
+            case do.GoOnAlone():
+                sitting.go_on_alone()
             case do.Rematch():
                 sitting.rematch()
                 self._rematch = True

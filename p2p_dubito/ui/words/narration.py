@@ -118,6 +118,8 @@ def tell_waiting(language: Language, view: TableView, now: float) -> str:
     if not others and view.settings.grace_ms == MAX_TIME_MS:
         return ""
     whom = language(f"waiting.{waiting.task}" if others else "waiting.you", names=language.listed(others))
+    if waiting.until is None and waiting.alone:
+        return f"{whom} {language('waiting.alone.asks' if waiting.asks else 'waiting.alone')}"
     if waiting.until is None:
         return f"{whom} {language('waiting.forever')}"
     if waiting.until <= now:
@@ -135,7 +137,10 @@ def tell_ending(language: Language, view: TableView) -> str:
     match ending.kind:
         case "cheating":
             key = f"refusal.{ending.code}" if language.knows(f"refusal.{ending.code}") else "refusal"
-            return language("cheating", name=names, what=language(key, name=names))
+            what = language(key, name=names)
+            if ending.evidence:
+                return language("cheating.aside", name=names, what=what, path=ending.evidence)
+            return language("cheating", name=names, what=what)
         case "removed" | "left":
             return language(f"{ending.kind}.you")
         case "closed":

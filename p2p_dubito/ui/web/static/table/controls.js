@@ -17,8 +17,9 @@ export function controlsPanel(hand) {
   const pass = answerButton(".pass", "pass", "P", t("pass"));
   const play = button(".gold.lay", [playLabel, honesty, keyCap("↵")], send, { "aria-keyshortcuts": "Enter" });
   const extras = h(".extras");
+  const goOn = button(".go-on", t("go-on-alone"), () => act("goonalone"));
   const buttons = h(".buttons", {}, doubt, pass, play);
-  const node = h(".controls", {}, h(".prompt", {}, h(".choice", {}, headline, extras), waiting), buttons);
+  const node = h(".controls", {}, h(".prompt", {}, h(".choice", {}, headline, extras, goOn), waiting), buttons);
 
   let view = null;
   let frozen = true;
@@ -99,6 +100,7 @@ export function controlsPanel(hand) {
     takeAim();
     tick();
     set(buttons, { hidden: view.me === null });
+    set(goOn, { hidden: frozen || !view.waiting?.asks });
     set(node, { "data-mine": mine });
     const text = mine && view.ranks.length > 1 ? t("due.you", { ranks: "" }) : !frozen && turnText();
     redraw(headline, text, () => [view.me === null && h("span.tag", {}, t("watching")), named(text)]);

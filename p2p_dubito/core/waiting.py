@@ -1,0 +1,83 @@
+"""Whom a screen should say that the table waits for, and until when (SPEC 10.7).
+
+Each seat judges by its own clock, and one that has just come back has started its clock afresh. So seats tell
+their neighbours their deadlines, and every screen shows the one at which the table would really act. What
+others report changes what is shown here, and never whom this seat votes out.
+"""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+from p2p_dubito.core.contact import Contact
+from p2p_dubito.core.deadlines import Deadlines
+from p2p_dubito.core.rollcall import ANSWER_TIME, FRESH, RollCall
+
+_SAME_TIME = 1.0  # clocks that differ by less agree
+
+
+class Wait(NamedTuple):
+    """The seats that owe something: a message in the open step, their part in a vote, or their return.
+
+    `until` is None if the table will not go on without them by itself. A computer that is `alone` reaches no
+    other. Once their time is up it `asks` its person whether to go on.
+    """
+
+    seats: tuple[int, ...]
+    since: float
+    until: float | None
+    what: Literal["step", "vote", "return"] = "step"
+    alone: bool = False
+    asks: bool = False
+
+
+class Timers(NamedTuple):
+    """One seat's deadlines at one head, by the seat that they are for."""
+
+    head: str
+    due: Mapping[int, float]
+
+
+class SharedDeadlines:
+    """This seat's deadlines, beside those that its neighbours have `reported`."""
+
+    def __init__(self, me: int | None, deadlines: Deadlines, contact: Contact) -> None:
+        self.reported: dict[int, Timers] = {}
+        self._me = me
+        self._deadlines = deadlines
+        self._contact = contact
+
+    @property
+    def own(self) -> Timers:
+        clocks = self._deadlines.clocks if self._contact.lost_since is None else {}
+        return Timers(self._deadlines.node.state.hash, {seat: clock.due for seat, clock in clocks.items()})
+
+    def due(self, seat: int) -> float:
+        """When a majority but one will have given up on the seat. A liar could be that one at any time."""
+        deadlines, state = self._deadlines, self._deadlines.node.state
+        own = deadlines.clocks[seat].due
+        reports = {judge: each.due for judge, each in self.reported.items() if each.head == state.hash}
+        times = sorted(reports.get(judge, {}).get(seat, own) for judge in state.survivors if judge != seat)
+        theirs = times[min(max(len(state.members) // 2 - 1, 0), len(times) - 1)] if times else own
+        # A seat that has seen the whole step knows that no honest clock is ahead of its own.
+        missed_some = self._me is None or deadlines.step_since < self._contact.regained_at + FRESH
+        if abs(theirs - own) < _SAME_TIME or (theirs < own and not missed_some):
+            return own
+        return theirs
+
+    def wait(self, roll: RollCall | None, now: float) -> Wait:
+        contact, deadlines = self._contact, self._deadlines
+        if contact.lost_since is not None and now >= contact.lost_since + ANSWER_TIME:
+            return Wait(contact.missing, contact.lost_since, None, "return")
+        due = {seat: self.due(seat) for seat in deadlines.clocks}
+        if roll and contact.alone_since is not None and now >= contact.alone_since + ANSWER_TIME:
+            overdue = set(contact.missing).isdisjoint(roll.terms.survivors)
+            asks = overdue and contact.has_person and not contact.agreed
+            return Wait(contact.missing, contact.alone_since, contact.alone_until, "return", True, asks)
+        step = tuple(seat for seat, clock in deadlines.clocks.items() if clock.duty in ("think", "speak"))
+        if roll and roll.began is not None:
+            if not roll.can_carry:
+                return Wait(tuple(sorted(due)), deadlines.since, None)
+            if voters := tuple(sorted(due.keys() - step)):
+                what: Literal["vote", "return"] = "return" if set(voters) <= set(contact.missing) else "vote"
+                return Wait(voters, roll.began, max(due[seat] for seat in voters), what)
+        return Wait(tuple(sorted(step)), deadlines.since, max((due[seat] for seat in step), default=None))

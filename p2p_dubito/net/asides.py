@@ -1,0 +1,61 @@
+"""Signing asides, and deciding which of the others' to accept and pass on (SPEC 13.2)."""
+
+from collections import defaultdict
+
+from msgspec.structs import replace
+
+from p2p_dubito.core.charter import Charter
+from p2p_dubito.core.rollcall import Call
+from p2p_dubito.core.seat import Seat
+from p2p_dubito.crypto.signing import verify_signature
+from p2p_dubito.net.allowance import Allowance
+from p2p_dubito.net.frames import Aside, BadFrame, Body, Chat, Rematch
+
+MAX_UNKNOWN_TYPES = 16  # for each seat
+
+_NUMBERS_PER_RUN = 2**32
+_RATES: dict[type, tuple[float, float]] = {Call: (10, 40), Chat: (1, 10), Rematch: (1, 4)}
+_OTHER_RATE = (5, 20)  # for all other types together
+
+
+class Asides:
+    """`run` counts this seat's restarts, so that its numbers keep rising across them."""
+
+    def __init__(self, charter: Charter, seat: Seat | None, run: int) -> None:
+        self._charter = charter
+        self._seat = seat
+        self._number = run * _NUMBERS_PER_RUN
+        self._latest: dict[int, dict[type | str, int]] = defaultdict(dict)  # by author and type
+        self._allowances: dict[tuple[int, type | None], Allowance] = {}
+
+    def sign(self, body: Body) -> Aside:
+        assert self._seat is not None
+        self._number += 1
+        aside = Aside(self._seat.number, self._number, body, "")
+        return replace(aside, sig=self._seat.key.sign("aside", self._charter.game + aside.content).hex())
+
+    def verify(self, aside: Aside) -> None:
+        """Raises BadFrame."""
+        keys, signed = self._charter.keys, self._charter.game + aside.content
+        if aside.seat >= len(keys) or not verify_signature(
+            keys[aside.seat], "aside", signed, bytes.fromhex(aside.sig)
+        ):
+            raise BadFrame
+
+    def accept(self, aside: Aside, now: float) -> bool:
+        """Whether it is another seat's, is new, and is within its author's rate. Raises BadFrame."""
+        meaning, latest = aside.meaning, self._latest[aside.seat]
+        kind: type | str = aside.body["type"] if meaning is None else type(meaning)
+        if (self._seat and aside.seat == self._seat.number) or aside.number <= latest.get(kind, 0):
+            return False
+        self.verify(aside)
+        unknown = [each for each in latest if isinstance(each, str)]
+        if meaning is None and kind not in unknown and len(unknown) >= MAX_UNKNOWN_TYPES:
+            return False
+        rated = type(meaning) if type(meaning) in _RATES else None
+        if (aside.seat, rated) not in self._allowances:
+            self._allowances[aside.seat, rated] = Allowance(*_RATES.get(type(meaning), _OTHER_RATE))
+        if not self._allowances[aside.seat, rated].take(now):
+            return False
+        latest[kind] = aside.number
+        return True
