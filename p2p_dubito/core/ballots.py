@@ -33,8 +33,8 @@ class OpenBallots:
         self.staying = tuple(seat for seat in state.survivors if seat not in self.leavers)
         tops = {seat: max(ledger.ballots[seat], default=0) for seat in self.staying}
         self.latest = {seat: ledger.ballots[seat][top] for seat, top in tops.items() if top > state.epoch}
-        own = 0 if me is None else tops.get(me, 0)
-        self._horizon = max(state.epoch, own) + BALLOT_WINDOW
+        self.own_top = 0 if me is None else tops.get(me, 0)
+        self._horizon = max(state.epoch, self.own_top) + BALLOT_WINDOW
         self.far_ahead = {seat for seat, top in tops.items() if top > self._horizon}
 
     def top(self, seats: Iterable[int]) -> int:
@@ -131,6 +131,7 @@ class NeedlessVotes:
         for seat, ballot in unexplained.items():
             explained = cut_off or any(each not in ballot.terms.survivors for each in late)
             explained |= bool((self.open.keys() | ballots.far_ahead) - {seat})
+            explained |= ballot.message.epoch < ballots.own_top  # it is catching up with this seat
             if seat in ballots.latest and ballot.message.epoch > epoch and not explained:
                 self.open[seat] = max(ballot.message.epoch, self.open.get(seat, 0))
                 self._counts[seat] += 1
