@@ -23,6 +23,7 @@ PARTS = {
     "long-game": tables.measure_long_game,
     "listing": tables.measure_listing,
     "commands": commands.measure,
+    "past-games": commands.measure_past_games,
 }
 
 

@@ -27,6 +27,7 @@ from p2p_dubito.net.journal import Journal, JournalError
 from p2p_dubito.net.listing import Nearby
 from p2p_dubito.net.transport import Address, MemoryNetwork, TcpNetwork
 from p2p_dubito.rules.house import MAX_PLAYERS, check_seats
+from p2p_dubito.storage.past_games import PastGame
 from p2p_dubito.storage.room import check_room, try_writing
 from p2p_dubito.text import MAX_NAME, tidy
 
@@ -81,8 +82,11 @@ class Door:
     def resumable(self) -> list[SavedGame]:
         return self.home.resumable()
 
-    def past_games(self) -> list[SavedGame]:
-        return self.home.past_games()
+    def history(self) -> list[PastGame]:
+        """Without the games that are offered for resuming. Trouble with them must not shut the door."""
+        with suppress(DubitoError):
+            return [game for game in self.home.history() if not game.resumable]
+        return []
 
     async def host(
         self,

@@ -12,6 +12,7 @@ from p2p_dubito.errors import DubitoError
 from p2p_dubito.files import write_private
 from p2p_dubito.i18n import Phrase
 from p2p_dubito.net.journal import Header, JournalError, in_use, read_header
+from p2p_dubito.storage.past_games import PastGame, read_past_games
 from p2p_dubito.storage.preferences import (
     SETTINGS_FILE,
     SETTINGS_VERSION,
@@ -90,8 +91,13 @@ class Home:
         seats = self._journals(f"{charter.fingerprint}_*.jsonl")
         return [saved.path for saved, header in seats if header.companion_of == seat]
 
+    def history(self) -> list[PastGame]:
+        """Every game once, newest first, with those that can be resumed. Raises DubitoError."""
+        own = [saved.path for saved, header in self._journals("*.jsonl") if not header.bot_level]
+        return read_past_games(self.games, own)
+
     def past_games(self) -> list[SavedGame]:
-        """Newest first."""
+        """Every transcript, newest first."""
         games = []
         for path in self.games.glob("*.jsonl"):
             with suppress(OSError, ValueError, RecursionError, BadCharter), path.open("rb") as file:

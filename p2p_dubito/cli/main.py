@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import NoReturn
 
-from p2p_dubito.cli import arena, audit, completion, doctor, fairness, house, seat_arguments, tables
+from p2p_dubito.cli import arena, audit, completion, doctor, fairness, games, house, seat_arguments, tables
 from p2p_dubito.cli.failure import guarded
 from p2p_dubito.cli.language import command_language, translated_argparse
 from p2p_dubito.errors import DubitoError
@@ -25,6 +25,7 @@ _COMMANDS: dict[str, tuple[_Configure, Callable[[argparse.Namespace], int]]] = {
     "resume": (seat_arguments.configure_resume, seat_arguments.run),
     "watch": (seat_arguments.configure_watch, seat_arguments.run),
     "tables": (tables.configure, tables.run),
+    "games": (games.configure, games.run),
     "rules": (house.configure, house.run),
     "audit": (audit.configure, audit.run),
     "fairness": (fairness.configure, fairness.run),

@@ -13,7 +13,7 @@ from p2p_dubito.net.cautions import ChangedRules, HardTime, MisleadingNames, One
 from p2p_dubito.net.channel import Identity, serve
 from p2p_dubito.net.start_check import READING_TIME, UnfairStart
 from p2p_dubito.rules.house import Rules
-from p2p_dubito.ui.terminal.narrator import Story
+from p2p_dubito.ui.terminal.narrator import Narrator
 from tests.app.test_lobby import host, join, names
 from tests.support.games import Game
 from tests.support.parlour import PORT, SMALL, TABLE, Hasty, open_parlour, over, until
@@ -130,7 +130,7 @@ async def test_the_host_and_the_last_to_come_are_both_warned(no_threads, autojum
         assert ada.view.cautions == (OneComputer((0, 1), 3), short)
         view = await until(await join(parlour, "Bea"), lambda view: view.hand)
     assert view.cautions == (OneComputer((0, 1), 3, guessed=True), short)
-    told = "\n".join(filter(None, Story(terminal_on(Paper()), advise=True).news(view)))
+    told = "\n".join(filter(None, Narrator(terminal_on(Paper()), advise=True).news(view)))
     assert "work out the remaining player's hand" in told and "only 5 seconds" in told
 
 

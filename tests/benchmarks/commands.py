@@ -55,6 +55,18 @@ def measure(figures, folder, quick):
     _measure_waiting(figures, folder, 2 if quick else 30)
 
 
+def measure_past_games(figures, folder, quick):
+    """A thousand copies of one stored game, each under another table's name and so another game id."""
+    data = next((ROOT / "tests" / "fixtures" / "home-1" / "games").iterdir()).read_bytes()
+    (folder / "games").mkdir()
+    for number in range(1000):
+        renamed = data.replace(b'"table":"', b'"table":"%d ' % number, 1)
+        (folder / "games" / f"{number}_0.jsonl").write_bytes(renamed)
+    for _ in range(3 if quick else 15):
+        figures.add("games1000_ms", to_exit(folder, "games"))
+        figures.add("games0_ms", to_exit(folder / "empty", "games"))
+
+
 def _measure_waiting(figures, home, seconds):
     """Four dealt players, of whom nobody moves: two in the terminal, and two that serve the page."""
     with ExitStack() as running:

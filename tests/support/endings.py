@@ -1,6 +1,13 @@
 """Short real games, one for each way that a game can end. Seats are Ada, Bea, Ciro and Dino."""
 
-from p2p_dubito.cheats.game import table
+import random
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from p2p_dubito.app.home import Home
+from p2p_dubito.cheats.game import make_charter, table
+from p2p_dubito.storage.past_games import PastGame
 
 
 def won():
@@ -17,3 +24,28 @@ def caught_cheating(game, seat):
 def without(*, silent=(), leaving=(), players=4, until="play"):
     """Played to its end by the others."""
     return table(until, players=players).remove(silent, leaving).run()
+
+
+def store(game, seat):
+    """Save it in the home folder as that seat would, or a spectator."""
+    path = Home().transcript_path(game.charter, seat)
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(game.transcript())
+    return path
+
+
+def past_game(hour, name="Kitchen", nonces=(), seat=0, outcome="won", winner=0):
+    """A listed game that was never played."""
+    charter, _ = make_charter(random.Random(hour), 3)
+    players = [replace(player, nonce=nonce) for player, nonce in zip(charter.players, nonces, strict=False)]
+    charter = replace(charter, table=name, players=(*players, *charter.players[len(players) :]))
+    return PastGame(
+        charter=charter,
+        seat=seat,
+        when=hour * 3600,
+        outcome=outcome,
+        winner=winner,
+        culprit=None,
+        transcript=Path(f"{hour}.jsonl"),
+        resumable=False,
+    )

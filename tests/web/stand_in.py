@@ -52,6 +52,7 @@ class StandInDoor:
         self.home = self
         self.nearby = list(nearby)
         self.saved = list(saved)
+        self.past = []
         self.remembered = {"language": "en"} | preferences
 
     def preferences(self):
@@ -64,10 +65,10 @@ class StandInDoor:
         return self.nearby
 
     def resumable(self):
-        return self.saved[:1]
+        return self.saved
 
-    def past_games(self):
-        return self.saved[1:]
+    def history(self):
+        return self.past
 
     async def browse(self):
         pass

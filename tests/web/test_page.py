@@ -13,6 +13,7 @@ from p2p_dubito.net.cautions import HardTime, OneComputer
 from p2p_dubito.net.listing import Nearby, TableInfo
 from p2p_dubito.rules import events as ev
 from p2p_dubito.rules.house import PRESETS
+from tests.support.endings import past_game
 from tests.support.views import table_view
 from tests.web.measuring import boxes, overlap, stop_the_clock
 from tests.web.stand_in import CAUGHT, SETTLED, StandInDoor, crowd, open_claim, serving
@@ -30,8 +31,10 @@ COUNT_NOTES = """() => {
 
 def busy_door(name="Kitchen", **preferences):
     nearby = Nearby(TableInfo(name, (name, "Ben"), 4, {"deck": "italian"}, True, True, None), (), bytes(32))
-    saved = [SimpleNamespace(path=Path(path), table=name, players=(name,), when=0) for path in "ab"]
-    return StandInDoor([nearby], saved, **preferences)
+    saved = [SimpleNamespace(path=Path("a"), table=name, players=(name,), when=0)]
+    door = StandInDoor([nearby], saved, **preferences)
+    door.past = [past_game(0, name)]
+    return door
 
 
 def play_on(served, number):

@@ -9,7 +9,8 @@ from p2p_dubito.ui.terminal.keyboard import MAX_LINE
 COMMANDS = (
     *("doubt", "pass", "play", "discard", "hand", "table", "rules", "verified", "say", "mute", "unmute"),
     *("start", "bot", "remove", "continue", "rematch", "replay"),
-    *("host", "practice", "join", "watch", "resume", "name", "language", "plain", "help", "quit", "yes"),
+    *("host", "practice", "join", "watch", "resume", "games"),
+    *("name", "language", "plain", "help", "quit", "yes"),
 )
 
 

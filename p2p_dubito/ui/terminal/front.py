@@ -17,10 +17,12 @@ from p2p_dubito.ui.terminal.narrator import preset_lines
 from p2p_dubito.ui.terminal.nearby import TableList
 from p2p_dubito.ui.terminal.terminal import Terminal
 from p2p_dubito.ui.words.narration import table_name
+from p2p_dubito.ui.words.past_games import past_game_lines
 
 GATHERING_SECONDS = 0.7  # after the first table answers, how long others have to make it a choice
 LOOK_SECONDS = 2
 MAX_SAVED_SHOWN = 5
+MAX_PAST_SHOWN = 10
 
 
 class FrontDoor:
@@ -64,7 +66,9 @@ class FrontDoor:
         return None
 
     def _menu(self) -> None:
-        self._terminal.menu("practice", "host", "join", "watch", "name", "how", "language", "plain", "exit")
+        self._terminal.menu(
+            "practice", "host", "join", "watch", "games", "name", "how", "language", "plain", "exit"
+        )
         self._terminal.say(self._terminal.words("terminal.door.presets"), *preset_lines(self._terminal))
         for number, saved in enumerate(self._saved, 1):
             when = time.strftime("%Y-%m-%d %H:%M", time.localtime(saved.when))
@@ -97,6 +101,8 @@ class FrontDoor:
                 target = self._target(rest)
                 running = command is None and isinstance(target, Nearby) and target.info.game
                 return await self._enter(door.watch if running or command == "watch" else door.join, target)
+            case "games":
+                terminal.say(*past_game_lines(terminal.words, door.history(), MAX_PAST_SHOWN))
             case "name":
                 if rest:
                     door.rename(rest)

@@ -19,9 +19,8 @@ from p2p_dubito.rules.house import Rules
 from p2p_dubito.ui.web import actions as do
 from p2p_dubito.ui.web.choices import MENUS, PREFERENCES, preferences_from
 from p2p_dubito.ui.web.page_state import door_state, table_state
+from p2p_dubito.ui.web.past_games import PastGames
 from p2p_dubito.ui.web.review import review
-
-_PAST_GAMES_SHOWN = 20
 
 
 class Desk:
@@ -32,7 +31,7 @@ class Desk:
         self._preferences = preferences_from(door.home.preferences())
         self.language = self._chosen_language()
         self._resumable: dict[str, SavedGame] = {}
-        self._past: dict[str, SavedGame] = {}
+        self._past = PastGames()
         self._entering = False
         self._rematch = False  # any lobby at this table is now a rematch's
         self._quit = trio.Event()
@@ -60,7 +59,7 @@ class Desk:
         """A page names saved games by id, so it can never make the peer open a file of its own choosing."""
         if self.sitting is None:
             self._resumable = _by_id(self.door.resumable())
-            self._past = _by_id(self.door.past_games()[:_PAST_GAMES_SHOWN])
+            self._past = PastGames(self.door.history())
 
     async def perform(self, action: do.Action) -> object:
         """Raises DubitoError for what cannot be done."""
@@ -177,9 +176,9 @@ class Desk:
     def _transcript(self, game: str | None) -> Path:
         if game is None and self.sitting and self.sitting.view.transcript:
             return Path(self.sitting.view.transcript)
-        if game is None or game not in self._past:
+        if game is None or game not in self._past.transcripts:
             raise DubitoError(Phrase("web.game-gone"))
-        return self._past[game].path
+        return self._past.transcripts[game]
 
     async def _read(self, path: Path) -> dict[str, str]:
         try:

@@ -15,6 +15,7 @@ from p2p_dubito.i18n import Language
 from p2p_dubito.net.listing import Nearby
 from p2p_dubito.rules import events as ev
 from p2p_dubito.rules.house import MAX_PLAYERS, Rules
+from p2p_dubito.ui.web.past_games import PastGames
 from p2p_dubito.ui.words import narration as words
 from p2p_dubito.ui.words.cautions import tell_caution
 
@@ -28,14 +29,14 @@ _LAST_CALL_SECONDS = 60
 
 
 def door_state(
-    language: Language, door: Door, resumable: dict[str, SavedGame], past: dict[str, SavedGame]
+    language: Language, door: Door, resumable: dict[str, SavedGame], past: PastGames
 ) -> dict[str, object]:
     return {
         "name": door.name,
         "problem": door.network_problem,
         "tables": [_nearby(language, table) for table in door.tables()],
         "resumable": [_saved(*entry) for entry in resumable.items()],
-        "past": [_saved(*entry) for entry in past.items()],
+        "past": past.state(language),
     }
 
 

@@ -1,14 +1,14 @@
 // The front door: your name, the tables nearby, and every way to a seat.
 
 import { cardBack, cardFace } from "./art/cards.js";
-import { icon, iconButton } from "./art/icons.js";
+import { icon } from "./art/icons.js";
 import { showHelp } from "./dialogs.js";
 import { h, named, redraw, write } from "./dom.js";
 import { button, field, form, input, menu } from "./forms.js";
 import { openDialog, toast } from "./notices.js";
+import { pastGames } from "./past.js";
 import { act, ask, state } from "./peer.js";
 import { presetChoice } from "./presets.js";
-import { saveTranscript, showReplay } from "./replay.js";
 import { dated, t } from "./words.js";
 
 export function doorScreen() {
@@ -55,7 +55,7 @@ export function doorScreen() {
     write(problem, door.problem);
     redraw(nearby, door.tables, () => (door.tables.length ? door.tables.map(nearbyTable) : h("li.searching", {}, t("nearby.none"))));
     redraw(resumable, door.resumable, () => shelf("resumable", door.resumable, resumeButton));
-    redraw(past, door.past, () => shelf("past", door.past, pastButtons));
+    redraw(past, door.past, () => pastGames(door.past));
   }
   return { node, update };
 }
@@ -129,11 +129,3 @@ function shelf(kind, games, buttons) {
 }
 
 const resumeButton = (game) => button(".primary", t("resume"), () => act("resume", { game: game.id }));
-
-function pastButtons({ id }) {
-  const replay = async () => {
-    const { result } = await act("review", { game: id });
-    if (result) showReplay(result);
-  };
-  return [button("", t("replay"), replay, { symbol: "replay" }), iconButton("save", t("save"), () => saveTranscript(id))];
-}
