@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
         target = None if args.address is None else Address.parse(args.address)
         problems = [tell(finding) async for finding in examine(args.interface, target)]
         if args.phones:
-            from p2p_dubito.ui.web.phones.checking import check_phone
+            from p2p_dubito.ui.web.phones.doctor import check_phone
 
             problems.append(tell(await check_phone(args.interface, args.phone_port, _show_code)))
         return int(any(problems))

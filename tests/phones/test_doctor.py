@@ -5,7 +5,7 @@ import trio
 from playwright.sync_api import expect
 
 from p2p_dubito.net.transport import Address
-from p2p_dubito.ui.web.phones import checking
+from p2p_dubito.ui.web.phones.doctor import PATIENCE, check_phone
 from tests.net.test_doctor import dubito, outcome
 
 
@@ -27,7 +27,7 @@ async def test_a_phone_that_gets_stuck_is_told_what_to_try(mock_clock, nursery, 
             async with await trio.open_tcp_stream(*Address.parse(address.split("/")[2])) as stream:
                 await stream.send_all(b"garbage\r\n\r\n")
                 await stream.receive_some()
-        mock_clock.jump(checking.PATIENCE)
+        mock_clock.jump(PATIENCE)
 
-    finding = await checking.check_phone("127.0.0.1", 0, lambda address: nursery.start_soon(try_the, address))
+    finding = await check_phone("127.0.0.1", 0, lambda address: nursery.start_soon(try_the, address))
     assert finding.verdict == "problem" and advice in " ".join(map(str, finding.advice))

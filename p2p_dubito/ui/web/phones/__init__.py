@@ -9,5 +9,5 @@ nobody else has. From there on the channel carries the same JSON text as the own
     sealed     text in encrypted pieces, with heartbeats
     noise      the handshake and the ciphers; the page's half is in static/crypto/
     qr         the address as a picture
-    checking   `dubito doctor --phones`
+    doctor     `dubito doctor --phones`
 """
