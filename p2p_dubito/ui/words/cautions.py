@@ -31,9 +31,14 @@ def _tell_computer(language: Language, computer: OneComputer, view: TableView) -
     return f"{holds} {means}"
 
 
+def changed_lines(language: Language, before: Settings, after: Settings) -> tuple[list[str], list[str]]:
+    """The lines of a table's rules that are new, and those that no longer hold."""
+    (_, *then), (_, *now) = tell_settings(language, before), tell_settings(language, after)
+    return [line for line in now if line not in then], [line for line in then if line not in now]
+
+
 def _tell_change(language: Language, change: ChangedRules, settings: Settings) -> str:
-    (_, *before), (_, *now) = tell_settings(language, change.before), tell_settings(language, settings)
-    new, old = [line for line in now if line not in before], [line for line in before if line not in now]
+    new, old = changed_lines(language, change.before, settings)
     sentences = [
         language("caution.changed"),
         language("caution.changed.now", rules="; ".join(new)) if new else "",

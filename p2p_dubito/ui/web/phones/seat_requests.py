@@ -1,0 +1,50 @@
+"""Phones that ask to replace another. The computer's owner decides, by a number that both screens show."""
+
+import secrets
+from dataclasses import dataclass
+
+from p2p_dubito.errors import DubitoError
+from p2p_dubito.i18n import Phrase
+from p2p_dubito.net.bell import Bell
+
+MAX_WAITING = 3  # they cover part of the owner's screen
+
+
+@dataclass(eq=False)
+class SeatRequest:
+    """One phone's wish for the seat of the person `name`. `granted` is None until the owner answers."""
+
+    name: str
+    number: int
+    granted: bool | None = None
+
+
+class SeatRequests:
+    """The requests that await an answer. `changed` rings for each new one and each answer."""
+
+    def __init__(self, changed: Bell) -> None:
+        self.waiting: list[SeatRequest] = []
+        self._changed = changed
+
+    def ask(self, name: str) -> SeatRequest:
+        if len(self.waiting) >= MAX_WAITING:
+            raise DubitoError(Phrase("error.seat-request.too-many"))
+        taken = {each.number for each in self.waiting}
+        request = SeatRequest(
+            name, secrets.choice([each for each in range(1000, 10_000) if each not in taken])
+        )
+        self.waiting.append(request)
+        self._changed.ring()
+        return request
+
+    def answer(self, number: int, granted: bool) -> None:
+        request = next((each for each in self.waiting if each.number == number), None)
+        if request is None:
+            raise DubitoError(Phrase("error.seat-request.gone"))
+        request.granted = granted
+        self.withdraw(request)
+
+    def withdraw(self, request: SeatRequest) -> None:
+        if request in self.waiting:
+            self.waiting.remove(request)
+            self._changed.ring()
