@@ -54,7 +54,10 @@ class GameRecord(Struct, frozen=True, kw_only=True):
 
     @staticmethod
     def of(ledger: Ledger) -> "GameRecord | None":
-        """What `read` would make of this ledger's transcript, without checking it all again."""
+        """What `read` would make of this ledger's transcript, without checking it all again.
+
+        If the evidence lies on a dropped branch, that is its `evidence_transcript`: the other never closes.
+        """
         return _record([node.state for node in ledger.path], ledger.evidence)
 
 

@@ -60,7 +60,7 @@ class _Copy(NamedTuple):
 def read_past_games(folder: Path, journals: Iterable[Path] = ()) -> list[PastGame]:
     """Newest first. `journals` are those of this user's own seats. A file that is no game is skipped."""
     try:
-        transcripts = [path for path in folder.iterdir() if path.suffix == ".jsonl"]
+        transcripts = [path for path in folder.iterdir() if path.suffix in (".jsonl", ".evidence")]
     except FileNotFoundError:
         transcripts = []
     except OSError as error:
@@ -116,10 +116,10 @@ def _own_nonce(game: PastGame) -> str | None:
 
 
 def _read_copy(path: Path, is_journal: bool) -> _Copy | None:
-    """A file is named FINGERPRINT_SEAT, and evidence from a dropped branch FINGERPRINT_SEAT.evidence."""
+    """A file is named FINGERPRINT_SEAT.jsonl. Evidence from a dropped branch adds .evidence to that."""
     if not (charter := read_charter(path)) or not charter.players:
         return None
-    name = path.stem.removesuffix(".evidence")
+    name = path.stem.removesuffix(".jsonl")
     seat = {str(seat): seat for seat in range(len(charter.players))}.get(name.rpartition("_")[2])
     if is_journal:
         return _Copy(path, charter, seat, path.stat().st_mtime, "journal", Glance())

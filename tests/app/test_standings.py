@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from p2p_dubito.app.standings import GameRecord, SeatRecord, standings
 from p2p_dubito.cheats.game import make_charter, table
-from tests.support.endings import caught_cheating, without, won
+from p2p_dubito.core.transcript import evidence_transcript
+from tests.support.endings import caught_cheating, cheating_on_a_dropped_branch, without, won
 
 
 def record_of(game):
@@ -72,6 +73,12 @@ def test_cheating_after_the_countersigning_costs_only_the_cheat_a_win():
     for cheat, kept in ((winner, None), ((winner + 1) % 4, winner)):
         record = record_of(caught_cheating(table("disclose", players=4), cheat))
         assert (record.outcome, record.winner) == ("cheating", kept)
+
+
+def test_evidence_in_a_file_of_its_own_gives_the_ledgers_record():
+    ledger = cheating_on_a_dropped_branch().ledger
+    assert GameRecord.of(ledger) == GameRecord.read(evidence_transcript(ledger))
+    assert GameRecord.of(ledger).outcome == "cheating"
 
 
 def made_up(seed, names, winner, outcome="won", **seats):

@@ -11,12 +11,20 @@ from p2p_dubito.app.home import Home
 from p2p_dubito.cheats.game import NAMES, StagedGame, table
 from p2p_dubito.cli.main import main
 from p2p_dubito.core.settings import Settings
+from p2p_dubito.core.transcript import evidence_transcript
 from p2p_dubito.i18n import Language, language_codes
 from p2p_dubito.rules.house import Rules
 from p2p_dubito.storage.past_games import EVENING_GAP, by_evening, own_record
 from p2p_dubito.ui.terminal.front import FrontDoor
 from p2p_dubito.ui.words.past_games import past_game_lines, tell_outcome, tell_rules
-from tests.support.endings import caught_cheating, past_game, store, without, won
+from tests.support.endings import (
+    caught_cheating,
+    cheating_on_a_dropped_branch,
+    past_game,
+    store,
+    without,
+    won,
+)
 from tests.support.parlour import open_parlour, over, play_out
 from tests.support.views import Paper, terminal_on
 
@@ -68,9 +76,9 @@ def test_a_game_that_was_left_and_then_watched_is_one_game():
 
 
 def test_evidence_in_a_second_file_is_no_second_game():
-    path = store(won(), 0)
-    path.with_suffix(".evidence.jsonl").write_bytes(caught_cheating(table(players=4), 2).transcript())
-    assert (only_game().outcome, only_game().culprit, only_game().transcript) == ("won", 2, path)
+    path = store(game := cheating_on_a_dropped_branch(), 0)
+    path.with_suffix(".jsonl.evidence").write_bytes(evidence_transcript(game.ledger))
+    assert (only_game().outcome, only_game().culprit, only_game().transcript) == ("cheating", 2, path)
 
 
 def test_a_player_called_vote_has_not_voted():

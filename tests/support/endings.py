@@ -21,6 +21,15 @@ def caught_cheating(game, seat):
     return game
 
 
+def cheating_on_a_dropped_branch():
+    """Ciro is voted out, and then signs nonsense on the branch that the others have left."""
+    game = table("commit")
+    dropped = game.fork().step()
+    game.remove(silent=[2]).post(*dropped.messages[3:])
+    game.ledger.add(dropped.say(2, "pass"))
+    return game
+
+
 def without(*, silent=(), leaving=(), players=4, until="play"):
     """Played to its end by the others."""
     return table(until, players=players).remove(silent, leaving).run()
