@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from p2p_dubito.cli import playing
+from p2p_dubito.cli import take_seat
 from p2p_dubito.cli.main import main
 from p2p_dubito.ui.web import server
 
@@ -46,8 +46,8 @@ def test_the_screen_suits_the_surroundings(monkeypatch, options, environment, pi
     monkeypatch.setattr(sys, "platform", "linux")
     monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
     monkeypatch.setattr(sys.stdout, "isatty", lambda: not piped)
-    monkeypatch.setattr(playing, "_sit_down", sit_nowhere)
-    monkeypatch.setattr(playing, "run_terminal", run_terminal)
+    monkeypatch.setattr(take_seat, "_sit_down", sit_nowhere)
+    monkeypatch.setattr(take_seat, "run_terminal", run_terminal)
     monkeypatch.setattr(server, "run_web", run_web)
     assert main(["practice", *options.split()]) == 0
     assert shown == [chosen]
@@ -60,6 +60,6 @@ def test_practice_waits_a_day_unless_it_is_given_a_grace(monkeypatch, options, g
     async def run_terminal(door, sitting):
         graces.append(sitting.view.settings.grace_ms / 1000)
 
-    monkeypatch.setattr(playing, "run_terminal", run_terminal)
+    monkeypatch.setattr(take_seat, "run_terminal", run_terminal)
     assert main(["practice", "--players", "3", "--ui", "terminal", *options.split()]) == 0
     assert graces == [grace]
