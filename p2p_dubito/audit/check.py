@@ -1,20 +1,22 @@
-"""From a transcript to its verdict."""
+"""From a transcript to its verdict (SPEC 9.4)."""
 
 import os
 import re
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from p2p_dubito.audit.damage import Damage
 from p2p_dubito.audit.reading import Chain, Cheat, Reading, read
 from p2p_dubito.audit.replay import replay
-from p2p_dubito.audit.report import AuditReport
+from p2p_dubito.audit.report import AuditReport, Removal
 from p2p_dubito.core.encoding import is_hex
 from p2p_dubito.core.faces import face
-from p2p_dubito.core.refusals import REASONS
 from p2p_dubito.core.state import State
 from p2p_dubito.crypto.group import ORDER
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.i18n import Phrase
+from p2p_dubito.rules import events as ev
 from p2p_dubito.text import tidy
 
 _LOOKALIKES = str.maketrans("OIL", "011")
@@ -24,7 +26,8 @@ def audit_transcript(source: bytes | str | os.PathLike[str], *, expect: str | No
     """Repeat every check of a game, from its transcript's path or bytes.
 
     `expect` is the fingerprint or game id that it must have. Whatever the file holds, the answer is a
-    report: DubitoError is raised only for a file that cannot be read, or an `expect` that is neither.
+    report: DubitoError is raised only for a file that cannot be read, one with more signed messages than
+    any game has, or an `expect` that is neither.
     """
     return report_on(read(source, None if expect is None else read_expectation(expect)))
 
@@ -36,10 +39,7 @@ def read_expectation(typed: str) -> str:
         return letters.lower()
     if re.fullmatch("[0-9A-TV-Z]{20}", letters):
         return "-".join(re.findall(".{5}", letters))
-    raise DubitoError(
-        f"'{tidy(typed, 80)}' is not a fingerprint. Give all 20 letters and digits that the table showed, "
-        "such as 7K2QD-0XW4M-9ZB1T-C5HRA, or the 64 of the game id."
-    )
+    raise DubitoError(Phrase("error.audit.not-a-fingerprint", typed=tidy(typed, 80)))
 
 
 def report_on(reading: Reading) -> AuditReport:
@@ -52,20 +52,17 @@ def verdict_on(reading: Reading) -> AuditReport:
     chain, finding = reading
     if isinstance(finding, Damage):
         report = _table(chain) if chain else AuditReport(verdict="damaged")
-        reason = f"{str(finding)[0].upper()}{str(finding)[1:]}."
-        return replace(report, verdict="damaged", code=finding.code, reason=reason, line=finding.line)
+        why = Phrase("audit.sentence", text=finding.phrase)
+        return _because(replace(report, verdict="damaged", line=finding.line), finding.code, why)
     assert chain is not None
     report = _with_result(_table(chain), chain.state)
     if isinstance(finding, Cheat):
         code, culprit = finding.evidence.code, chain.charter.names[finding.evidence.culprit]
-        reason = f"{culprit} {REASONS[code]}."
-        return replace(
-            report, verdict="cheating", code=code, reason=reason, culprit=culprit, line=finding.line
-        )
+        report = replace(report, verdict="cheating", culprit=culprit, line=finding.line)
+        return _because(report, code, Phrase(f"refusal.{code}", name=culprit))
     if is_complete(chain.state):
         return replace(report, verdict="valid")
-    code, reason = _why_unfinished(chain.state)
-    return replace(report, code=code, reason=reason)
+    return _because(report, *_why_unfinished(chain.state))
 
 
 def is_complete(state: State) -> bool:
@@ -94,6 +91,9 @@ def _table(chain: Chain) -> AuditReport:
         doubts=board.doubts if board else 0,
         discarded_count=len(state.discards),
         checked=dict(chain.checked),
+        removals=tuple(_removals(chain)),
+        seats=charter.names,
+        bots=tuple(player.name for player in charter.players if player.bot),
     )
 
 
@@ -112,14 +112,31 @@ def _with_cards(report: AuditReport, chain: Chain) -> AuditReport:
     return replace(report, hands=hands, discarded=discarded_cards(chain.state), replay=told)
 
 
-def _why_unfinished(state: State) -> tuple[str, str]:
-    if state.phase == "end" and state.void:
-        return "void", "A player was gone before the cards were dealt, so the game is void."
+def _removals(chain: Chain) -> Iterator[Removal]:
+    names = chain.charter.names
+    for before, _, after in chain.removals:
+        board, voters = before.board, tuple(names[seat] for seat in after.members)
+        decided = before.outcome or (board and board.places)
+        for event in after.events:
+            if isinstance(event, ev.Removed):
+                yield Removal(
+                    name=names[event.seat],
+                    left=event.left,
+                    when="end" if decided else "game" if board else "deal",
+                    plays=board.plays if board else 0,
+                    voters=voters,
+                )
+
+
+def _because(report: AuditReport, code: str, why: Phrase) -> AuditReport:
+    return replace(report, code=code, why=why, reason=str(why))
+
+
+def _why_unfinished(state: State) -> tuple[str, Phrase]:
     if state.phase == "end":
-        return "abandoned", "Too few players remained, so the game was abandoned."
-    if state.countersigned:
-        return "cut-short", "The result is countersigned, but the transcript stops before the keys are in."
-    if state.outcome:
-        return "cut-short", "The transcript stops before everybody has countersigned the result."
-    where = "in the middle of the game" if state.board else "before the cards are dealt"
-    return "cut-short", f"The transcript stops {where}."
+        code = "void" if state.void else "abandoned"
+        return code, Phrase(f"audit.unfinished.{code}")
+    where = (
+        "keys" if state.countersigned else "result" if state.outcome else "game" if state.board else "deal"
+    )
+    return "cut-short", Phrase(f"audit.unfinished.{where}")

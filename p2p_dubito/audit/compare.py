@@ -1,14 +1,20 @@
-"""Several players' copies of one game, held against each other."""
+"""Several players' copies of one game, held against each other (SPEC 9.4)."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from p2p_dubito.audit.check import is_complete
+from msgspec.structs import replace
+
+from p2p_dubito.audit.check import is_complete, report_on, verdict_on
 from p2p_dubito.audit.damage import Damage
 from p2p_dubito.audit.lines import Pool, Signed
-from p2p_dubito.audit.reading import Cheat, Reading
+from p2p_dubito.audit.reading import Cheat, Progress, Reading, read
+from p2p_dubito.audit.report import AuditReport
+from p2p_dubito.audit.source import Source
 from p2p_dubito.core.messages import Position
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.i18n import Phrase
+from p2p_dubito.text import printable
 
 _SMALL = 4 * 2**20  # bytes of messages, up to which a copy's states are worth their memory
 
@@ -20,17 +26,39 @@ class Comparison(NamedTuple):
     reading: Reading
     rival: tuple[str, int] | None = None
 
+    def report(self, *, cards: bool = True) -> AuditReport:
+        report = (report_on if cards else verdict_on)(self.reading)
+        if self.rival is None:
+            return report
+        why = Phrase("audit.fork", why=report.why, file=self.rival[0], line=self.rival[1])
+        return replace(report, why=why, reason=str(why), file=printable(self.file))
 
-def read_copies(files: Iterable[str], read: Callable[[str, Pool], Reading]) -> dict[str, Reading]:
-    """Read one after another, in little more memory than the longest takes alone."""
-    pool = Pool()
-    copies: dict[str, Reading] = {}
-    for file in files:
-        for chain, _ in copies.values():
-            if chain and pool.size > _SMALL:
+
+class Copies:
+    """The files that are read for one verdict, in little more memory than the longest takes alone."""
+
+    def __init__(self) -> None:
+        self.readings: dict[str, Reading] = {}  # of the files that were asked about, by name
+        self._pool = Pool()
+
+    def add(
+        self, name: str, source: Source, expect: str | None = None, progress: Progress | None = None
+    ) -> None:
+        self._make_room()
+        self.readings[name] = read(source, expect, progress, self._pool)
+
+    def read(self, source: Source) -> Reading:
+        """One more file, only to hold against those."""
+        self._make_room()
+        reading = read(source, pool=self._pool)
+        if reading.chain:
+            reading.chain.forget_steps()
+        return reading
+
+    def _make_room(self) -> None:
+        for chain, _ in self.readings.values():
+            if chain and self._pool.size > _SMALL:
                 chain.forget_steps()
-        copies[file] = read(file, pool)
-    return copies
 
 
 def compare(copies: Mapping[str, Reading]) -> Comparison:
@@ -38,7 +66,7 @@ def compare(copies: Mapping[str, Reading]) -> Comparison:
     _require_one_game(copies)
     deciding = (
         _first_with(Cheat, copies)
-        or _fork(copies)
+        or find_fork(copies)
         or _first_with(Damage, copies)
         or Comparison(*max(copies.items(), key=lambda copy: _how_far(copy[1])))
     )
@@ -51,17 +79,17 @@ def compare(copies: Mapping[str, Reading]) -> Comparison:
 def _require_one_game(copies: Mapping[str, Reading]) -> None:
     games = {chain.charter.game: (file, chain.charter) for file, (chain, _) in copies.items() if chain}
     if len(games) > 1:
-        found = ", ".join(f"{file} is {charter.fingerprint}" for file, charter in list(games.values())[:2])
-        raise DubitoError(
-            f"These files are of different games: {found}. Give copies of one game, or one file at a time."
-        )
+        (one, first), (other, second), *_ = games.values()
+        names = {"one": one, "first": first.fingerprint, "other": other, "second": second.fingerprint}
+        raise DubitoError(Phrase("error.audit.different-games", **names))
 
 
 def _first_with(kind: type[Cheat | Damage], copies: Mapping[str, Reading]) -> Comparison | None:
     return next((Comparison(*copy) for copy in copies.items() if isinstance(copy[1].finding, kind)), None)
 
 
-def _fork(copies: Mapping[str, Reading]) -> Comparison | None:
+def find_fork(copies: Mapping[str, Reading]) -> Comparison | None:
+    """The first message, in order of file and line, that conflicts with an earlier one."""
     signed = Signed()
     seen: dict[bytes, str] = {}  # the first file that holds each message
     for file, (chain, _) in copies.items():

@@ -1,33 +1,43 @@
-"""Every way in which a file can fail to be a transcript. None of them blames a player."""
+"""Every way in which a file can fail to be a transcript (SPEC 9). None of them blames a player."""
 
+from p2p_dubito.core.charter import Charter
+from p2p_dubito.i18n import Phrase
 from p2p_dubito.text import tidy
 
-DAMAGE = {
-    "too-large": "the file is larger than any transcript",
-    "bad-gzip": "the file is compressed, and cannot be unpacked",
-    "bad-text": "the file is not text in UTF-8 or UTF-16",
-    "not-a-transcript": "the file is not a Dubito transcript",
-    "unknown-version": "the transcript is of a version that this program does not know",
-    "bad-header": "the header does not describe a table",
-    "bad-game-id": "the game id or fingerprint is not that of the players and rules in the header",
-    "other-game": "this is not the game that was expected",
-    "bad-record": "a record is not a well-formed message",
-    "bad-signature": "a message does not match its signature, so it was changed after it was signed",
-    "wrong-name": "a message carries a name other than its signer's",
-    "broken-chain": "a message does not follow from those before it, so lines are missing, moved or repeated",
-    "out-of-order": "a message is repeated, or out of seat order",
-    "bad-removal": "the lines of a vote to remove a player are incomplete or out of place",
-    "bad-evidence": "the evidence does not prove what it says",
-    "after-end": "something follows the end of the transcript",
-}
+DAMAGE = (
+    "too-large", "bad-gzip", "bad-text", "not-a-transcript",
+    "unknown-version", "bad-header", "bad-game-id", "other-game",
+    "bad-record", "bad-signature", "wrong-name", "broken-chain",
+    "out-of-order", "bad-removal", "bad-evidence", "after-end",
+)  # fmt: skip
 
 _MAX_DETAIL = 200
 
 
 class Damage(Exception):
-    """`code` is a key of DAMAGE. The detail may quote the file, so it is made safe to print."""
+    """A finding that blames nobody. `code` is one of DAMAGE, and `line` is where the record begins."""
 
-    def __init__(self, code: str, line: int, detail: str = "") -> None:
-        super().__init__(DAMAGE[code] + (f" ({tidy(detail, _MAX_DETAIL)})" if detail else ""))
+    def __init__(self, code: str, line: int, detail: Phrase | Exception | None = None) -> None:
+        super().__init__(code)
         self.code = code
         self.line = line
+        self.phrase = Phrase(f"audit.damage.{code}")
+        if detail is not None:
+            self.phrase = Phrase("audit.with-detail", what=self.phrase, detail=_worded(detail))
+
+
+class OtherGame(Damage):
+    """A sound header, but not of the game that was expected."""
+
+    def __init__(self, line: int, charter: Charter, expected: str) -> None:
+        self.found = charter.game.hex() if len(expected) > len(charter.fingerprint) else charter.fingerprint
+        super().__init__("other-game", line, Phrase("audit.detail.other", found=self.found, wanted=expected))
+        self.charter = charter
+
+
+def _worded(detail: Phrase | Exception) -> object:
+    """A library's error may quote the file at any length."""
+    if isinstance(detail, Phrase):
+        return detail
+    phrase = getattr(detail, "phrase", None) or next(iter(detail.args), None)
+    return phrase if isinstance(phrase, Phrase) else tidy(str(detail), _MAX_DETAIL)

@@ -16,6 +16,7 @@ from p2p_dubito.core.evidence import Evidence, conflict, is_ordinary
 from p2p_dubito.core.messages import Message, Position
 from p2p_dubito.core.votes import Ballot
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.i18n import Number, Phrase
 
 MAX_MESSAGES = 100_000  # 2,000 doubted plays by 13 players take about 54,000
 
@@ -38,17 +39,16 @@ class Pool:
         self._packed: dict[bytes, bytes] = {}
         self.size = 0
 
-    def line(self, number: int, message: Message) -> Line:
+    def line(self, at: int, message: Message) -> Line:
         if (packed := canonical(message)) not in self._packed:
             self._packed[packed] = packed
             self.size += len(packed)
         # A real game is far below both limits, so passing one says nothing about any player.
         if len(self._packed) > MAX_MESSAGES or self.size > MAX_BYTES:
             raise DubitoError(
-                f"There are more signed messages here than the audit can hold: at most {MAX_MESSAGES:,}, of "
-                f"{MAX_BYTES // 2**20} MiB in all. No real game is so long. Give one player's own copy."
+                Phrase("error.audit.too-many", most=Number(MAX_MESSAGES), size=MAX_BYTES // 2**20)
             )
-        return Line(number, self._packed[packed])
+        return Line(at, self._packed[packed])
 
 
 class _Promise(NamedTuple):

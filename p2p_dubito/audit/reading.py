@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from p2p_dubito.audit.damage import Damage
+from p2p_dubito.audit.damage import Damage, OtherGame
 from p2p_dubito.audit.lines import Line, Pool, Signed
 from p2p_dubito.audit.records import read_evidence, read_header, read_message
 from p2p_dubito.audit.source import Source, count_lines, opened, records, text_of
@@ -16,6 +16,7 @@ from p2p_dubito.core.refusals import Refusal
 from p2p_dubito.core.state import Effect, State
 from p2p_dubito.core.steps import close_step, open_epoch
 from p2p_dubito.core.votes import Ballot, tally
+from p2p_dubito.i18n import Phrase
 
 Progress = Callable[[int, int], None]
 """Told the line that has been reached, and how many there are."""
@@ -53,6 +54,7 @@ class Chain:
         self.state = State.first(charter)
         self.authentic: list[Line] = []  # also a line that the reading stopped at
         self.checked: Counter[str] = Counter()  # the messages that passed, by kind
+        self.removals: list[Step] = []  # those at which somebody ceased to be a member
         self._steps: list[Step] | None = []
         self._states = {self.state.hash: self.state}
         self._signed = Signed()
@@ -60,10 +62,15 @@ class Chain:
         self._removal: list[_Heard] = []
 
     @property
+    def passed(self) -> list[Line]:
+        """The lines that passed every check."""
+        return self.authentic[: self.checked.total()]
+
+    @property
     def steps(self) -> list[Step]:
         if self._steps is None:
             again = Chain(self.charter)
-            for line in self.authentic[: self.checked.total()]:
+            for line in self.passed:
                 again.add(line, line.message)
             self._steps = again.steps
         return self._steps
@@ -137,6 +144,8 @@ class Chain:
 
     def _advance(self, heard: list[_Heard], after: State) -> None:
         self.steps.append(Step(self.state, tuple(each.line for each in heard), after))
+        if after.members != self.state.members:
+            self.removals.append(self.steps[-1])
         self.state = self._states[after.hash] = after
         self._spoken, self._removal = [], []
 
@@ -146,6 +155,13 @@ class Reading(NamedTuple):
 
     chain: Chain | None
     finding: Cheat | Damage | None
+
+    @property
+    def charter(self) -> Charter | None:
+        """Also that of a game which was not the one expected."""
+        if isinstance(self.finding, OtherGame):
+            return self.finding.charter
+        return self.chain.charter if self.chain else None
 
 
 def read(
@@ -175,14 +191,22 @@ def read(
     return Reading(chain, None)
 
 
+def read_charter(source: Source) -> Charter | None:
+    """Which game a file says that it holds, without checking any message. None if it has no sound header."""
+    try:
+        with opened(source) as file:
+            return _expected_header(records(text_of(file)), None)
+    except Damage:
+        return None
+
+
 def _expected_header(values: Iterator[tuple[int, object]], expect: str | None) -> Charter:
     for number, value in values:
         charter = read_header(number, value)
         if expect not in (None, charter.fingerprint, charter.game.hex()):
-            found = charter.game.hex() if len(expect) > len(charter.fingerprint) else charter.fingerprint
-            raise Damage("other-game", number, f"it is {found}, not {expect}")
+            raise OtherGame(number, charter, expect)
         return charter
-    raise Damage("not-a-transcript", 1, "it is empty")
+    raise Damage("not-a-transcript", 1, Phrase("audit.detail.empty"))
 
 
 def _judge(parent: State, message: Message, number: int) -> Effect:

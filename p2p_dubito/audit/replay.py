@@ -8,11 +8,15 @@ from msgspec import Struct
 from p2p_dubito.audit.reading import Chain
 from p2p_dubito.core.perspective import Perspective
 from p2p_dubito.rules import events as ev
+from p2p_dubito.rules.cards import rank_of
 from p2p_dubito.rules.house import Rules
 
 
 class Frame(Struct, frozen=True, kw_only=True):
-    """An event, and the table once its step has closed. Lists are by seat; None is not disclosed."""
+    """An event, and the table just after it. Lists are by seat, and None is not disclosed.
+
+    The hands, the pile and `out` always add up to the deck.
+    """
 
     line: int  # where its step begins in the transcript
     event: ev.Event
@@ -20,7 +24,9 @@ class Frame(Struct, frozen=True, kw_only=True):
     hands: tuple[tuple[str, ...] | None, ...]
     counts: tuple[int, ...]
     pile: int
-    turn: int
+    pile_cards: tuple[str | None, ...]  # oldest first
+    out: int  # cards left over at the deal, discarded in sets, or gone with a player
+    turn: int  # once the step has closed
 
 
 class Conduct(Struct, frozen=True, kw_only=True):
@@ -77,22 +83,66 @@ def replay(chain: Chain) -> Replay | None:
 
 def _frames(chain: Chain) -> Iterator[Frame]:
     rules, secrets = chain.state.rules, dict(chain.state.disclosed)
-    perspective = Perspective(rules, secrets)
+    perspective, cards = Perspective(rules, secrets), None
     for _, lines, state in chain.steps:
-        if (board := state.board) is None or not state.events:
+        if (board := state.board) is None:
             continue
-        seats = range(len(board.counts))
-        hands = tuple(perspective.hand(state, seat) if seat in secrets else None for seat in seats)
+        if cards is None:
+            dealt = enumerate(board.counts)
+            cards = _Cards([list(perspective.hand(state, seat)) or [None] * count for seat, count in dealt])
         for event in perspective.events(state, None):
-            bluff = None
-            if isinstance(event, ev.Played) and event.cards is not None:
-                bluff = not rules.is_true(event.rank, event.cards)
+            cards.follow(event, rules)
+            known = event.cards if isinstance(event, ev.Played) else None
+            counts = tuple(map(len, cards.hands))
             yield Frame(
                 line=lines[0].number,
                 event=event,
-                bluff=bluff,
-                hands=hands,
-                counts=board.counts,
-                pile=board.pile_size,
+                bluff=not rules.is_true(event.rank, known)
+                if isinstance(event, ev.Played) and known
+                else None,
+                hands=tuple(
+                    rules.sorted(filter(None, hand)) if seat in secrets else None
+                    for seat, hand in enumerate(cards.hands)
+                ),
+                counts=counts,
+                pile=len(cards.pile),
+                pile_cards=tuple(card for _, card in cards.pile),
+                out=len(rules.cards()) - sum(counts) - len(cards.pile),
                 turn=board.turn,
             )
+
+
+class _Cards:
+    """Where the cards are, moved one event at a time. None stands for a card that is not disclosed.
+
+    The referee's states will not do, since one step can hold several events: a bluff is turned over and its
+    pile picked up at once, and a picture of the first must not show the second.
+    """
+
+    def __init__(self, hands: list[list[str | None]]) -> None:
+        self.hands = hands
+        self.pile: list[tuple[int, str | None]] = []  # each card with the seat that played it
+        self._over = False
+
+    def follow(self, event: ev.Event, rules: Rules) -> None:
+        match event:
+            case ev.Played(seat=seat):
+                for card in event.cards or (None,) * event.count:
+                    self.hands[seat].remove(card)
+                    self.pile.append((seat, card))
+            case ev.Opened(claimant=claimant, cards=cards):
+                self.pile[-len(cards) :] = [(claimant, card) for card in cards]
+            case ev.Took(seat=seat):
+                self.hands[seat] += event.cards or (None,) * event.count
+                self.pile = []
+            case ev.Discarded(seat=seat, rank=rank):
+                hand = self.hands[seat]
+                hidden = None in hand
+                hand[:] = hand[rules.set_size :] if hidden else [c for c in hand if c and rank_of(c) != rank]
+            case ev.Removed(seat=seat) if not self._over:
+                self.hands[seat] = []
+                self.pile = [(player, card) for player, card in self.pile if player != seat]
+            case ev.PileLost():
+                self.pile = []
+            case ev.Ended():
+                self._over = True

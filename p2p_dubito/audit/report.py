@@ -7,11 +7,23 @@ from msgspec import Struct, field
 
 from p2p_dubito.audit.replay import Replay
 from p2p_dubito.core.settings import Settings
+from p2p_dubito.i18n import Phrase
 from p2p_dubito.rules.events import Outcome
 
 Verdict = Literal["valid", "cheating", "unfinished", "damaged"]
 
 EXIT_CODES: dict[Verdict, int] = {"valid": 0, "cheating": 1, "unfinished": 3, "damaged": 4}
+_NOT_IN_JSON = ("replay", "why", "removals", "bots", "seats")
+
+
+class Removal(Struct, frozen=True, kw_only=True):
+    """A player who left or was voted out, and when."""
+
+    name: str
+    left: bool
+    when: Literal["deal", "game", "end"]  # "end" is once somebody has won, or the game is over
+    plays: int  # how many had been made
+    voters: tuple[str, ...]
 
 
 class AuditReport(Struct, frozen=True, kw_only=True):
@@ -42,10 +54,15 @@ class AuditReport(Struct, frozen=True, kw_only=True):
     discarded: list[str] = field(default_factory=list)  # known only if every key was disclosed
     discarded_count: int = 0
     checked: dict[str, int] = field(default_factory=dict)  # how many messages of each kind passed
+
+    # What follows is for screens, and is not in the JSON.
     replay: Replay | None = None  # None before the deal, and for a damaged file
+    why: Phrase | None = None  # `reason`, for any language
+    removals: tuple[Removal, ...] = ()
+    seats: tuple[str, ...] = ()  # the players by seat
+    bots: tuple[str, ...] = ()
 
     def as_dict(self) -> dict[str, Any]:
-        """What `dubito audit --json` prints: everything but the replay."""
-        fields: dict[str, Any] = msgspec.to_builtins(msgspec.structs.replace(self, replay=None))
-        del fields["replay"]
-        return fields
+        """The fields that `dubito audit --json` prints about the file itself."""
+        fields = {name: getattr(self, name) for name in self.__struct_fields__ if name not in _NOT_IN_JSON}
+        return dict(msgspec.to_builtins(fields))

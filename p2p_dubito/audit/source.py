@@ -19,7 +19,7 @@ from typing import IO, NoReturn
 from p2p_dubito.audit.damage import Damage
 from p2p_dubito.core.encoding import is_number
 from p2p_dubito.errors import DubitoError
-from p2p_dubito.text import printable
+from p2p_dubito.i18n import Phrase
 
 MAX_BYTES = 128 * 2**20  # 2,000 doubted plays by 13 players with two decks stay below it
 MAX_RECORD = 2**20  # characters; parsing takes many times the memory of the text
@@ -44,9 +44,8 @@ def opened(source: Source) -> Iterator[IO[bytes]]:
                 for chunk in _chunks(file):
                     copy.write(chunk)
         except (OSError, ValueError) as error:
-            name = printable(str(source))[:200] if is_path else "the input"
-            cause = getattr(error, "strerror", None) or error
-            raise DubitoError(f"Cannot read {name}: {cause}. Give the path of a transcript file.") from None
+            name = str(source)[:200] if is_path else Phrase("audit.the-input")
+            raise DubitoError(Phrase("error.audit.unreadable", name=name, why=error)) from None
         yield copy
 
 
@@ -68,7 +67,7 @@ def text_of(file: IO[bytes]) -> Iterator[str]:
             yield decoder.decode(b"", final=True)
     except UnicodeDecodeError as error:
         line += error.object[: error.start].decode(error.encoding).count("\n")
-        raise Damage("bad-text", line, "if an editor saved it, save it again as UTF-8") from None
+        raise Damage("bad-text", line, Phrase("audit.detail.save-again")) from None
 
 
 def records(pieces: Iterator[str]) -> Iterator[tuple[int, object]]:
@@ -91,11 +90,11 @@ def records(pieces: Iterator[str]) -> Iterator[tuple[int, object]]:
         except json.JSONDecodeError as error:
             raise Damage(code, line, _why_not_json(window, at, error.pos)) from None
         except RecursionError:
-            raise Damage(code, line, "nested too deeply") from None
-        except ValueError as error:
-            raise Damage(code, line, str(error)) from None
+            raise Damage(code, line, Phrase("audit.detail.deep")) from None
+        except (ValueError, DubitoError) as error:
+            raise Damage(code, line, error) from None
         if end - at > MAX_RECORD:
-            raise Damage(code, line, "too long")
+            raise Damage(code, line, Phrase("audit.detail.long"))
         yield line, value
         code, line, at = "bad-record", line + window.count("\n", at, end), end
 
@@ -110,7 +109,7 @@ def _unpacked(file: IO[bytes]) -> Iterator[bytes]:
     try:
         yield from _chunks(gzip.GzipFile(fileobj=file, mode="rb"))
     except (OSError, EOFError, zlib.error) as error:
-        raise Damage("bad-gzip", 1, str(error)) from None
+        raise Damage("bad-gzip", 1, error) from None
 
 
 def _chunks(stream: IO[bytes] | gzip.GzipFile) -> Iterator[bytes]:
@@ -122,22 +121,23 @@ def _chunks(stream: IO[bytes] | gzip.GzipFile) -> Iterator[bytes]:
 
 def _check_size(size: int) -> None:
     if size > MAX_BYTES:
-        raise Damage("too-large", 1, f"the limit is {MAX_BYTES // 2**20} MiB, packed or unpacked")
+        raise Damage("too-large", 1, Phrase("audit.detail.limit", size=MAX_BYTES // 2**20))
 
 
-def _why_not_json(text: str, start: int, fault: int) -> str:
+def _why_not_json(text: str, start: int, fault: int) -> Phrase:
     if text[start] != "{":
-        return f"stray text, beginning {text[start : start + 20].splitlines()[0]!r}"
+        return Phrase("audit.detail.stray", text=repr(text[start : start + 20].splitlines()[0]))
     if len(text) - start > MAX_RECORD and text.find("\n", start, start + MAX_RECORD) < 0:
-        return "too long"
-    torn = text.find("\n", fault) < 0 and not text.endswith("}")
-    return "the file stops in mid-line" if torn else f"broken JSON near {text[fault : fault + 20]!r}"
+        return Phrase("audit.detail.long")
+    if text.find("\n", fault) < 0 and not text.endswith("}"):
+        return Phrase("audit.detail.torn")
+    return Phrase("audit.detail.broken", text=repr(text[fault : fault + 20]))
 
 
 def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
     # A reader would see one of the two values and the referee the other.
     if len(fields := dict(pairs)) < len(pairs):
-        raise ValueError("a key appears twice")
+        raise DubitoError(Phrase("audit.detail.key-twice"))
     return fields
 
 
@@ -148,4 +148,4 @@ def _number(text: str) -> int:
 
 
 def _no_number(text: str) -> NoReturn:
-    raise ValueError(f"{text[:20]} is not a plain whole number in range")
+    raise DubitoError(Phrase("audit.detail.number", text=text[:20]))

@@ -1,6 +1,7 @@
 """`dubito audit`: repeat every check of a game from its transcript."""
 
 import argparse
+import os
 import re
 
 from p2p_dubito.cli.language import command_language
@@ -23,22 +24,23 @@ def configure(parser: argparse.ArgumentParser) -> None:
     form.add_argument(
         "--explain",
         type=_subject,
-        metavar="deal|doubt:N",
+        metavar="deal|doubt:N|shuffle[:N]|cheat",
         help=words("cli.audit.explain"),
     )
 
 
 def run(args: argparse.Namespace) -> int:
-    from p2p_dubito.cli.auditing import audit
+    from p2p_dubito.cli.audit_folder import audit_folder
+    from p2p_dubito.cli.audit_game import audit_game
 
-    return audit(args)
+    in_folder = any(file != "-" and os.path.isdir(file) for file in args.files)
+    return (audit_folder if in_folder else audit_game)(command_language(), args)
 
 
-def _subject(text: str) -> str | int:
-    """The word "deal", or the number of a doubt."""
-    words = command_language()
-    if doubt := re.fullmatch("doubt[: ]?([0-9]{1,9})", text.lower()):
-        return int(doubt[1])
-    if text.lower() != "deal":
-        raise argparse.ArgumentTypeError(words("cli.audit.explain.wrong"))
-    return "deal"
+def _subject(text: str) -> tuple[str, int]:
+    """What to explain, and which one of them."""
+    if text.lower() in ("deal", "cheat", "shuffle"):
+        return text.lower(), 1
+    if numbered := re.fullmatch("(doubt|shuffle)[: ]?([0-9]{1,9})", text.lower()):
+        return numbered[1], int(numbered[2])
+    raise argparse.ArgumentTypeError(command_language()("cli.audit.explain.wrong"))

@@ -26,11 +26,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help=words("cli.fairness.honest"),
     )
+    parser.add_argument("--details", action="store_true", help=words("cli.fairness.details"))
     parser.add_argument("--json", action="store_true", help=words("cli.fairness.json"))
     add_rule_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    from p2p_dubito.cli.studying import fairness
+    from p2p_dubito.cli.fairness_report import fairness
 
-    return fairness(args)
+    return fairness(command_language(), args, deals=DEALS, players=PLAYERS)

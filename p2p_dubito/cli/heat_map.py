@@ -4,7 +4,8 @@ import math
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 
-from p2p_dubito.audit.uniformity import Study
+from p2p_dubito.audit.fairness.uniformity import Study
+from p2p_dubito.i18n import Language
 from p2p_dubito.rules.cards import JOKER, rank_of
 
 # Each band has a sign as well as a colour, so that the map reads without colour too.
@@ -14,7 +15,7 @@ _BACKGROUNDS = (27, 75, 153, 255, 223, 209, 196)
 _LABEL = 12
 
 
-def heat_map(counts: Study, width: int, *, colour: bool) -> list[str]:
+def heat_map(words: Language, counts: Study, width: int, *, colour: bool) -> list[str]:
     def cell(deviation: float, pad: int = 1) -> str:
         band = bisect(_EDGES, deviation)
         sign = _SIGNS[band].center(pad)
@@ -27,20 +28,22 @@ def heat_map(counts: Study, width: int, *, colour: bool) -> list[str]:
     for strip in _strips(list(ranks), width):
         suits = ("".join("" if card == JOKER else card[-1] for card in ranks[rank]) for rank in strip)
         lines += [_row("", [f"{rank:<4}" for rank in strip]), _row("", list(suits))]
-        for label, deviations in _cards(counts).items():
+        for label, deviations in _cards(words, counts).items():
             lines.append(_row(label, ["".join(cell(deviations[c]) for c in ranks[rank]) for rank in strip]))
         lines.append("")
-    lines.append(_row("turn", ["".join(f"{place + 1:^3}" for place in range(counts.players))]))
+    lines.append(
+        _row(words("fairness.map.turn"), ["".join(f"{place + 1:^3}" for place in range(counts.players))])
+    )
     for seat, row in enumerate(counts.turns):
         cells = (cell(_deviation(count, counts.deals, 1, 1, counts.players), 3) for count in row)
-        lines.append(_row(f"seat {seat + 1}", ["".join(cells)]))
+        lines.append(_row(words("fairness.map.seat", seat=seat + 1), ["".join(cells)]))
     scale = "".join(cell(deviation, 3) for deviation in (-math.inf, *_EDGES))
     return [
         *lines,
         "",
-        f"  too seldom {scale} too often",
-        "  The shades change at 1, 2.5 and 4 standard deviations from a fair share.",
-        "  By chance about 1 cell in 3 lies beyond 1, and 1 in 80 beyond 2.5.",
+        f"  {words('fairness.map.seldom')} {scale} {words('fairness.map.often')}",
+        f"  {words('fairness.map.shades')}",
+        f"  {words('fairness.map.chance')}",
     ]
 
 
@@ -54,7 +57,7 @@ def _row(label: str, groups: Sequence[str]) -> str:
     return (f"  {label}".ljust(_LABEL) + " ".join(groups)).rstrip()
 
 
-def _cards(counts: Study) -> dict[str, dict[str, float]]:
+def _cards(words: Language, counts: Study) -> dict[str, dict[str, float]]:
     def row(found: dict[str, int], drawn: int) -> dict[str, float]:
         return {
             card: _deviation(found[card], counts.deals, copies, drawn, counts.size)
@@ -62,10 +65,14 @@ def _cards(counts: Study) -> dict[str, dict[str, float]]:
         }
 
     rows = {
-        f"seat {seat + 1}": row({card: seats[seat] for card, seats in counts.seats.items()}, counts.each)
+        words("fairness.map.seat", seat=seat + 1): row(
+            {card: seats[seat] for card, seats in counts.seats.items()}, counts.each
+        )
         for seat in range(counts.players)
     }
-    return rows | ({"discards": row(counts.discards, counts.left_over)} if counts.left_over else {})
+    return rows | (
+        {words("fairness.map.discards"): row(counts.discards, counts.left_over)} if counts.left_over else {}
+    )
 
 
 def _deviation(count: int, deals: int, copies: int, drawn: int, size: int) -> float:

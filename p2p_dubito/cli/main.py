@@ -7,7 +7,18 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import NoReturn
 
-from p2p_dubito.cli import arena, audit, completion, doctor, fairness, games, house, seat_arguments, tables
+from p2p_dubito.cli import (
+    arena,
+    audit,
+    cheats,
+    completion,
+    doctor,
+    fairness,
+    games,
+    house,
+    seat_arguments,
+    tables,
+)
 from p2p_dubito.cli.failure import guarded
 from p2p_dubito.cli.language import command_language, translated_argparse
 from p2p_dubito.errors import DubitoError
@@ -29,6 +40,7 @@ _COMMANDS: dict[str, tuple[_Configure, Callable[[argparse.Namespace], int]]] = {
     "rules": (house.configure, house.run),
     "audit": (audit.configure, audit.run),
     "fairness": (fairness.configure, fairness.run),
+    "cheats": (cheats.configure, cheats.run),
     "arena": (arena.configure, arena.run),
     "doctor": (doctor.configure, doctor.run),
     "completion": (completion.configure, completion.run),

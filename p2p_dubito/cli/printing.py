@@ -3,8 +3,9 @@
 import os
 import shutil
 import sys
+from collections.abc import Sequence
 
-from p2p_dubito.ui.terminal.layout import respell, unpainted, wrap
+from p2p_dubito.ui.terminal.layout import columns, paint, respell, unpainted, wrap
 
 _WIDEST = 110
 
@@ -31,3 +32,19 @@ def say(text: str, first: str = "", later: str | None = None) -> None:
     # Respelling can lengthen a word, so it comes before the wrapping.
     top, *rest = wrap(respell(text, sys.stdout.encoding or "utf-8"), max(20, width() - len(later)))
     show(first + top, *(later + row.lstrip(" ") for row in rest))
+
+
+def heading(title: str) -> None:
+    show("", paint(title, "bold"))
+
+
+def show_rows(rows: Sequence[tuple[str, str]], margin: str) -> None:
+    """Labels in one column, and beside each a paragraph. Every row that is printed begins with `margin`."""
+    for label, (_, text) in zip(padded([label for label, _ in rows]), rows, strict=True):
+        say(text, f"{margin}{label}  ", margin + " " * (columns(label) + 2))
+
+
+def padded(cells: Sequence[str]) -> list[str]:
+    """All as wide as the widest."""
+    widest = max(map(columns, cells))
+    return [cell + " " * (widest - columns(cell)) for cell in cells]

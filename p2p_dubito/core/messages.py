@@ -11,6 +11,7 @@ from p2p_dubito.core.charter import Charter
 from p2p_dubito.core.encoding import canonical, is_hex, is_number, is_plain
 from p2p_dubito.crypto.hashing import digest
 from p2p_dubito.crypto.signing import SigningKey, verify_signature
+from p2p_dubito.i18n import Phrase
 
 MAX_MESSAGE = 64 * 1024  # the largest real one, a shuffle of two decks, has about 36,000 bytes
 MAX_BODY_DEPTH = 4
@@ -44,11 +45,11 @@ class Message(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, dic
         except (msgspec.ValidationError, UnicodeError) as error:
             raise NotAMessage(str(error)) from None
         if not all(map(is_number, (message.epoch, message.step, message.seat))):
-            raise NotAMessage("its epoch, step or seat is out of range")
+            raise NotAMessage(Phrase("error.message.range"))
         if not (_KIND.fullmatch(message.kind) and is_hex(message.parent, 32) and is_hex(message.sig, 64)):
-            raise NotAMessage("its kind, parent or signature has the wrong form")
+            raise NotAMessage(Phrase("error.message.envelope"))
         if not is_plain(message.body, MAX_BODY_DEPTH) or len(message.content) > MAX_MESSAGE:
-            raise NotAMessage("its body is too large, too deep, or holds a value that cannot be signed")
+            raise NotAMessage(Phrase("error.message.body"))
         return message
 
     @cached_property

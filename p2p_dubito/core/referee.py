@@ -27,7 +27,7 @@ def _assent(state: State, seat: int, body: bodies.Body) -> Effect:
     return _unchanged
 
 
-_KINDS = {
+KINDS = {
     "agree": _Kind("agree", bodies.Body, _assent),
     "commit": _Kind("commit", bodies.Commit, check_deal.check_commit),
     "shuffle": _Kind("shuffle", bodies.Cards, check_deal.check_shuffle),
@@ -62,8 +62,8 @@ def check(state: State, message: Message) -> Effect:
     if state.phase == "answer" and message.kind == "doubt":
         require(message.seat != state.table.turn, "own-doubt")
     require(message.seat in state.speakers, "out-of-turn")
-    require(message.kind in _KINDS and _KINDS[message.kind].phase == state.phase, "wrong-kind")
-    kind = _KINDS[message.kind]
+    require(message.kind in KINDS and KINDS[message.kind].phase == state.phase, "wrong-kind")
+    kind = KINDS[message.kind]
     try:
         return kind.check(state, message.seat, bodies.read(message.body, kind.shape))
     except LengthError:

@@ -15,11 +15,11 @@ from p2p_dubito.crypto.sigma import Equation, Relation
 
 def prove_key(context: Context, secret: int, entropy: Entropy) -> bytes:
     """Prove possession, so that nobody can choose a key that cancels the others'."""
-    return _key_relation(context, public_key(secret)).prove([secret], entropy)
+    return key_relation(context, public_key(secret)).prove([secret], entropy)
 
 
 def verify_key(context: Context, key: Point, proof: bytes) -> bool:
-    return _key_relation(context, key).verify(proof)
+    return key_relation(context, key).verify(proof)
 
 
 def make_shares(
@@ -27,26 +27,26 @@ def make_shares(
 ) -> tuple[list[Point], bytes]:
     """What to subtract from each card's `b` to take this key off it, and one proof for all."""
     shares = [secret_sum([(secret, card.a)]) for card in cards]
-    return shares, _shares_relation(context, public_key(secret), cards, shares).prove([secret], entropy)
+    return shares, shares_relation(context, public_key(secret), cards, shares).prove([secret], entropy)
 
 
 def verify_shares(
     context: Context, key: Point, cards: Sequence[Sealed], shares: Sequence[Point], proof: bytes
 ) -> bool:
-    return _shares_relation(context, key, cards, shares).verify(proof)
+    return shares_relation(context, key, cards, shares).verify(proof)
 
 
 def prove_opening(
     context: Context, secret: int, cards: Sequence[Sealed], faces: Sequence[Point], entropy: Entropy
 ) -> bytes:
     """Prove that the cards unseal to these faces."""
-    return _opening_relation(context, public_key(secret), cards, faces).prove([secret], entropy)
+    return opening_relation(context, public_key(secret), cards, faces).prove([secret], entropy)
 
 
 def verify_opening(
     context: Context, key: Point, cards: Sequence[Sealed], faces: Sequence[Point], proof: bytes
 ) -> bool:
-    return _opening_relation(context, key, cards, faces).verify(proof)
+    return opening_relation(context, key, cards, faces).verify(proof)
 
 
 def reseal(
@@ -60,7 +60,7 @@ def reseal(
         mask(Sealed.plain(unseal(card, secret)), to_key, each)
         for card, each in zip(cards, randomness, strict=True)
     ]
-    relation, weights = _reseal_relation(context, key, to_key, cards, after)
+    relation, weights = reseal_relation(context, key, to_key, cards, after)
     folded = sum(weight * each for weight, each in zip(weights, randomness, strict=True))
     return after, relation.prove([secret, folded], entropy)
 
@@ -73,7 +73,7 @@ def verify_reseal(
     after: Sequence[Sealed],
     proof: bytes,
 ) -> bool:
-    relation, _ = _reseal_relation(context, key, to_key, before, after)
+    relation, _ = reseal_relation(context, key, to_key, before, after)
     return relation.verify(proof)
 
 
@@ -87,11 +87,11 @@ def _weighted(weights: Sequence[int], points: Iterable[Point]) -> list[Term]:
     return list(zip(weights, points, strict=True))
 
 
-def _key_relation(context: Context, key: Point) -> Relation:
+def key_relation(context: Context, key: Point) -> Relation:
     return Relation(_start("key", context, key), [Equation([(1, key)], [BASE])])
 
 
-def _shares_relation(
+def shares_relation(
     context: Context, key: Point, cards: Sequence[Sealed], shares: Sequence[Point]
 ) -> Relation:
     check_same_length(cards, shares)
@@ -101,7 +101,7 @@ def _shares_relation(
     return _decryption_relation(transcript, key, cards, shares)
 
 
-def _opening_relation(
+def opening_relation(
     context: Context, key: Point, cards: Sequence[Sealed], faces: Sequence[Point]
 ) -> Relation:
     check_same_length(cards, faces)
@@ -132,7 +132,7 @@ def _start_reseal(context: Context, key: Point, to_key: Point, before: Sequence[
     return transcript
 
 
-def _reseal_relation(
+def reseal_relation(
     context: Context, key: Point, to_key: Point, before: Sequence[Sealed], after: Sequence[Sealed]
 ) -> tuple[Relation, list[int]]:
     """key = secret·G, and for each card a' = r·G and b' - b = r·to_key - secret·a; with the weights used."""

@@ -3,13 +3,13 @@
 The claim is that new card i is old card π(i), masked afresh, for a permutation π that stays secret. Each
 challenge is drawn only after the commitment before it, so the prover cannot fit one to the other.
 
-1. The prover commits to the places π(1) ... π(n), and gets the challenge x.
-2. It commits to the exponents x^π(1) ... x^π(n), and gets y and z.
+1. The prover commits to the places π(1) ... π(n), and gets the challenge θ, which is hashed as "x".
+2. It commits to the exponents θ^π(1) ... θ^π(n), and gets y and z.
 3. The product argument shows that the factors y·place + exponent − z multiply to the same value as the
-   factors y·i + x^i − z. A polynomial in z fixes its roots, so for a random y and z the pairs (place,
-   exponent) can only be the pairs (i, x^i) in some order. That makes π a permutation.
+   factors y·i + θ^i − z. A polynomial in z fixes its roots, so for a random y and z the pairs (place,
+   exponent) can only be the pairs (i, θ^i) in some order. That makes π a permutation.
 4. The multi-exponentiation argument shows that the new cards, weighted by those exponents, hold the same
-   sum as the old cards weighted by x, x², x³ and so on. The cards were fixed before x was known, so that
+   sum as the old cards weighted by θ, θ², θ³ and so on. The cards were fixed before θ was known, so that
    can only be if each new card holds what old card π(i) does.
 
 Every answer has a fresh nonce added to it, so the proof says nothing about π. `shuffle_arguments.py` holds
@@ -17,13 +17,14 @@ the two arguments, and this file draws the challenges and joins them.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from p2p_dubito.crypto.errors import LengthError
 from p2p_dubito.crypto.fiat_shamir import ProofTranscript
 from p2p_dubito.crypto.group import BASE, Point
 from p2p_dubito.crypto.hashing import Context, Entropy
 from p2p_dubito.crypto.layout import check_same_length, pack, unpack
-from p2p_dubito.crypto.pedersen import all_open, commit_to, commit_to_places
+from p2p_dubito.crypto.pedersen import Opening, all_open, commit_to, commit_to_places
 from p2p_dubito.crypto.sealed import Sealed, mask
 from p2p_dubito.crypto.shuffle_arguments import (
     MultiExponentProver,
@@ -60,14 +61,14 @@ def prove_shuffle(
     entropy: Entropy,
 ) -> bytes:
     """Prove that `after[i]` is `before[order[i]]` masked with `randomness[i]`. If not, the proof fails."""
-    transcript = _statement(context, key, before, after)
+    transcript = statement(context, key, before, after)
     if len(before) == 1:
-        return _one_card_relation(transcript, key, before[0], after[0]).prove(randomness, entropy)
+        return one_card_relation(transcript, key, before[0], after[0]).prove(randomness, entropy)
     nonces = transcript.nonces([*order, *randomness], entropy)
 
     places, r = [source + 1 for source in order], next(nonces)
     c_places = commit_to_places(places, r)
-    powers = _powers_of_x(transcript, c_places, len(before))
+    powers = _powers_of_theta(transcript, c_places, len(before))
 
     exponents, s = [powers[source] for source in order], next(nonces)
     c_exponents = commit_to(exponents, s)
@@ -87,14 +88,38 @@ def verify_shuffle(
     context: Context, key: Point, before: Sequence[Sealed], after: Sequence[Sealed], proof: bytes
 ) -> bool:
     """Whether `after` holds the cards of `before`. Raises `EncodingError` for a malformed proof."""
-    transcript, size = _statement(context, key, before, after), len(before)
+    transcript, size = statement(context, key, before, after), len(before)
     if size == 1:
-        return _one_card_relation(transcript, key, before[0], after[0]).verify(proof)
+        return one_card_relation(transcript, key, before[0], after[0]).verify(proof)
+    read = read_proof(transcript, proof, size)
+    transcript.absorb_bytes("proof", proof)
+    *weights, fold = transcript.weights(len(read.openings) + 1)
+    target = list(zip(read.powers, before, strict=True))
+    return all_open(read.openings, weights) and reaches_target(
+        key, after, target, read.multi_commitments, read.f, read.multi_responses, fold
+    )
+
+
+class ReadProof(NamedTuple):
+    """A proof with its challenges drawn, and nothing checked yet. `openings` are the first four equations."""
+
+    powers: list[int]  # of θ
+    y: int
+    z: int
+    e: int
+    f: int
+    openings: list[Opening]
+    multi_commitments: list[Point]
+    multi_responses: list[int]
+
+
+def read_proof(transcript: ProofTranscript, proof: bytes, size: int) -> ReadProof:
+    """`transcript` is the `statement` about two or more cards."""
     (c_places, c_exponents, *commitments), responses = unpack(proof, 9, 3 * size + 4)
     product_commitments, multi_commitments = commitments[:3], commitments[3:]
     product_responses, multi_responses = responses[: 2 * size], responses[2 * size :]
 
-    powers = _powers_of_x(transcript, c_places, size)
+    powers = _powers_of_theta(transcript, c_places, size)
     y, z = _challenges_y_z(transcript, c_exponents)
     e, f = _challenges_e_f(transcript, product_commitments, multi_commitments)
 
@@ -104,12 +129,7 @@ def verify_shuffle(
         *product_openings(c_factors, z, product, product_commitments, e, product_responses),
         *multi_exponent_openings(c_exponents, multi_commitments, f, multi_responses),
     ]
-    transcript.absorb_bytes("proof", proof)
-    *weights, fold = transcript.weights(len(openings) + 1)
-    target = list(zip(powers, before, strict=True))
-    return all_open(openings, weights) and reaches_target(
-        key, after, target, multi_commitments, f, multi_responses, fold
-    )
+    return ReadProof(powers, y, z, e, f, openings, multi_commitments, multi_responses)
 
 
 def _start(context: Context, key: Point, before: Sequence[Sealed]) -> ProofTranscript:
@@ -121,7 +141,7 @@ def _start(context: Context, key: Point, before: Sequence[Sealed]) -> ProofTrans
     return transcript
 
 
-def _statement(
+def statement(
     context: Context, key: Point, before: Sequence[Sealed], after: Sequence[Sealed]
 ) -> ProofTranscript:
     check_same_length(before, after)
@@ -130,7 +150,7 @@ def _statement(
     return transcript
 
 
-def _one_card_relation(transcript: ProofTranscript, key: Point, old: Sealed, new: Sealed) -> Relation:
+def one_card_relation(transcript: ProofTranscript, key: Point, old: Sealed, new: Sealed) -> Relation:
     """The product argument needs two values, and one card has no order to hide."""
     equations = [
         Equation([(1, new.a - old.a)], [BASE]),
@@ -139,7 +159,7 @@ def _one_card_relation(transcript: ProofTranscript, key: Point, old: Sealed, new
     return Relation(transcript, equations)
 
 
-def _powers_of_x(transcript: ProofTranscript, c_places: Point, size: int) -> list[int]:
+def _powers_of_theta(transcript: ProofTranscript, c_places: Point, size: int) -> list[int]:
     transcript.absorb("places", [c_places])
     return running_products([transcript.challenge("x")] * size)
 

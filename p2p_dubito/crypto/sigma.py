@@ -36,12 +36,17 @@ class Relation(NamedTuple):
         return pack((), [challenge, *responses])
 
     def verify(self, proof: bytes) -> bool:
+        given, derived = self.challenges(proof)
+        return given == derived
+
+    def challenges(self, proof: bytes) -> tuple[int, int]:
+        """The challenge that the proof gives, and the one that its responses lead to."""
         _, (challenge, *responses) = unpack(proof, 0, 1 + len(self.equations[0].bases))
         commitments = [
             public_sum([*zip(responses, bases, strict=True), (-challenge, public_sum(image))])
             for image, bases in self.equations
         ]
-        return challenge == self._challenge(commitments)
+        return challenge, self._challenge(commitments)
 
     def _challenge(self, commitments: Sequence[Point]) -> int:
         self.transcript.absorb("commitments", commitments)

@@ -7,6 +7,6 @@ docs/translating.md describes the catalogues.
 """
 
 from p2p_dubito.i18n.catalogue import ENGLISH, language_codes, spoken_code
-from p2p_dubito.i18n.language import Language, Phrase, listed
+from p2p_dubito.i18n.language import Language, Number, Phrase, listed
 
-__all__ = ["ENGLISH", "Language", "Phrase", "language_codes", "listed", "spoken_code"]
+__all__ = ["ENGLISH", "Language", "Number", "Phrase", "language_codes", "listed", "spoken_code"]

@@ -2,6 +2,7 @@
 
 import errno
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from p2p_dubito.i18n.catalogue import ENGLISH, Catalogue, catalogue, spoken_code
 from p2p_dubito.text import printable
@@ -30,6 +31,13 @@ class Phrase:
 
     def __hash__(self) -> int:
         return hash(self.key)
+
+
+class Number(NamedTuple):
+    """A value for a phrase that each language writes with its own marks. `form` is a format specification."""
+
+    value: float
+    form: str = ","
 
 
 def listed(items: Sequence[object], joiner: str = "and") -> Phrase:
@@ -73,6 +81,8 @@ class Language:
         match value:
             case Phrase():
                 return self(value.key, **value.values)
+            case Number():
+                return self.number(*value)
             case list() | tuple():
                 return ", ".join(map(self.say, value))
             case OSError(errno=int(number), strerror=str(english)):

@@ -45,7 +45,7 @@ def run(capsys):
 
 def test_the_account_names_each_check_and_the_limits(run, game, saved):
     code, text = run(saved)
-    assert code == 0 and text.startswith("VALID") and "\x1b" not in text
+    assert code == 0 and "\n\nVALID. " in text and "\x1b" not in text
     for said in ("Commitments", "Reveals", "Shuffles", "Deal", "Doubts", "Result", "cannot show", "--expect"):
         assert said in text
     assert game.charter.fingerprint in text
@@ -90,7 +90,7 @@ def test_standard_input(run, game, save, monkeypatch, words):
 
 
 def test_with_no_file_it_takes_the_last_game_even_beside_an_idle_pipe(run, game, removals, monkeypatch):
-    monkeypatch.setattr("p2p_dubito.cli.auditing._PATIENCE", 0)
+    monkeypatch.setattr("p2p_dubito.cli.audit_game._PATIENCE", 0)
     reader, writer = os.pipe()
     with open(reader) as idle, open(writer, "w"):
         monkeypatch.setattr("sys.stdin", idle)
@@ -133,7 +133,7 @@ def test_copies_that_stop_or_part_without_conflict_blame_nobody(run, game, saved
 def test_a_damaged_copy_is_not_hidden_by_a_sound_one(run, saved, save):
     code, report = run(saved, save("torn", saved.read_bytes()[:-9]), "--json")
     assert code == 4 and report["file"].endswith("torn")
-    verdict = " ".join(run(saved, report["file"])[1].split("\n\n")[0].split())
+    verdict = " ".join(run(saved, report["file"])[1].split())
     assert "torn:" in verdict.replace(" ", "") and "other copies" in verdict
 
 

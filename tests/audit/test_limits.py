@@ -11,7 +11,6 @@ import pytest
 from p2p_dubito import DubitoError, audit_transcript
 from p2p_dubito.audit import compare, lines
 from p2p_dubito.audit.check import report_on
-from p2p_dubito.audit.reading import read
 from p2p_dubito.cli.main import main
 from p2p_dubito.core import referee
 
@@ -43,10 +42,12 @@ def test_more_messages_than_any_game_has_get_no_verdict(game, monkeypatch):
 
 def test_long_copies_share_their_messages_and_give_the_same_report(removals, monkeypatch):
     monkeypatch.setattr(compare, "_SMALL", 0)
-    copies = compare.read_copies("ab", lambda _, pool: read(removals.transcript(), pool=pool))
-    one, other = (copy.chain.authentic for copy in copies.values())
+    copies = compare.Copies()
+    for name in "ab":
+        copies.add(name, removals.transcript())
+    one, other = (copy.chain.authentic for copy in copies.readings.values())
     assert all(a.packed is b.packed for a, b in zip(one, other, strict=True))
-    assert report_on(compare.compare(copies).reading) == audit_transcript(removals.transcript())
+    assert report_on(compare.compare(copies.readings).reading) == audit_transcript(removals.transcript())
 
 
 @pytest.mark.parametrize("command", ["audit {saved}", "fairness --deals 1"])

@@ -36,17 +36,17 @@ def test_empty_plain_and_repeated_cards_have_proofs(cards):
 
 def test_a_key_that_cancels_anothers_cannot_be_proved():
     rogue = KEY - OTHER_KEY
-    proof = proofs._key_relation(CONTEXT, rogue).prove([SECRET], entropy())
+    proof = proofs.key_relation(CONTEXT, rogue).prove([SECRET], entropy())
     assert not proofs.verify_key(CONTEXT, rogue, proof)
 
 
 def test_a_commitment_cannot_be_chosen_after_the_challenge():
-    challenge = proofs._key_relation(CONTEXT, KEY)._challenge([BASE])
+    challenge = proofs.key_relation(CONTEXT, KEY)._challenge([BASE])
     assert not proofs.verify_key(CONTEXT, KEY, pack([], [challenge, 1]))
 
 
 def shares_pass(shares, secret):
-    proof = proofs._shares_relation(CONTEXT, KEY, CARDS, shares).prove([secret], entropy())
+    proof = proofs.shares_relation(CONTEXT, KEY, CARDS, shares).prove([secret], entropy())
     return proofs.verify_shares(CONTEXT, KEY, CARDS, shares, proof)
 
 
@@ -71,7 +71,7 @@ def reseal_passes(secret=SECRET, alter=list):
     randomness = [11, 12, 13]
     plain = [Sealed.plain(unseal(card, secret)) for card in CARDS]
     after = alter([mask(card, OTHER_KEY, each) for card, each in zip(plain, randomness, strict=True)])
-    relation, weights = proofs._reseal_relation(CONTEXT, KEY, OTHER_KEY, CARDS, after)
+    relation, weights = proofs.reseal_relation(CONTEXT, KEY, OTHER_KEY, CARDS, after)
     folded = sum(weight * each for weight, each in zip(weights, randomness, strict=True))
     proof = relation.prove([secret, folded], entropy())
     return proofs.verify_reseal(CONTEXT, KEY, OTHER_KEY, CARDS, after, proof)

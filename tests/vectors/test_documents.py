@@ -28,4 +28,8 @@ def test_the_manual_lists_every_field_of_the_json_report():
     manual = (ROOT / "docs" / "verifying.md").read_text("utf-8")
     section = manual.partition("### `--json`")[2].partition("\n#")[0]
     first_cells = "".join(re.findall(r"^\|([^|]*)", section, re.MULTILINE))
-    assert set(re.findall(r"`(\w+)`", first_cells)) == {*AuditReport(verdict="valid").as_dict(), "files"}
+    assert set(re.findall(r"`(\w+)`", first_cells)) == {
+        *AuditReport(verdict="valid").as_dict(),
+        "files",
+        "played_here",
+    }

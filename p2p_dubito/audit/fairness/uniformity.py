@@ -7,29 +7,28 @@ from typing import Literal
 
 from msgspec import Struct
 
-from p2p_dubito.audit.deals import Deal
-from p2p_dubito.audit.tails import binomial_tail, chi_squared_tail
+from p2p_dubito.audit.fairness.by_person import tests_by_person
+from p2p_dubito.audit.fairness.deals import Deal
+from p2p_dubito.audit.fairness.tails import (
+    LEAST_EXPECTED,
+    Test,
+    binomial_tail,
+    chi_squared_tail,
+    chi_squared_test,
+    pearson_of_draws,
+)
+from p2p_dubito.i18n import Number, Phrase
 from p2p_dubito.rules.cards import rank_of
 
 FALSE_ALARMS = 0.01  # how often fair deals may be called biased, over all tests together
 
-_LEAST_EXPECTED = 5  # in each cell, for the chi-squared distribution to be a good guide
 _LEAST_FOR_NORMAL = 100  # deals, for their sum to be close to normal far into its tails
 
 Conclusion = Literal["uniform", "biased", "too-few"]
 
 
-class Test(Struct, frozen=True):
-    """`p` is None when there are fewer deals than the test `needs`."""
-
-    name: str
-    statistic: str
-    p: float | None
-    needs: int
-
-
 class Study(Struct, frozen=True, kw_only=True):
-    """Seats and places in the turn order count from 0."""
+    """The counts and tests for tables of one size. Seats and places in the turn order count from 0."""
 
     deals: int
     players: int
@@ -67,7 +66,8 @@ def study(deck: Sequence[str], deals: Sequence[Deal]) -> Study:
     )
     counts.tests.extend([_card_by_seat(counts), _oddest_card(counts), _turn_order(counts)])
     counts.tests.extend([_discards(counts)] if counts.left_over else [])
-    counts.tests.append(_ranks_together(counts, deck, deals))
+    counts.tests.extend([_ranks_together(counts, deck, deals), _repeated_deals(counts, deals)])
+    counts.tests.extend(tests_by_person(counts.deck, deals))
     return counts
 
 
@@ -105,32 +105,23 @@ def _card_by_seat(counts: Study) -> Test:
         for card, row in counts.seats.items()
         for count in row
     )
-    needs = _LEAST_EXPECTED * counts.size / (counts.each * min(counts.deck.values()))
+    needs = LEAST_EXPECTED * counts.size / (counts.each * min(counts.deck.values()))
     freedom = (len(counts.deck) - 1) * (counts.players - 1)
-    return _chi_squared("card by seat", counts, pearson, counts.size, freedom, needs)
+    return chi_squared_test("card by seat", counts.deals, pearson, counts.size, freedom, needs)
 
 
 def _turn_order(counts: Study) -> Test:
     players, expected = counts.players, counts.deals / counts.players
     pearson = sum((count - expected) ** 2 / expected for row in counts.turns for count in row)
-    return _chi_squared("turn order", counts, pearson, players, (players - 1) ** 2, _LEAST_EXPECTED * players)
+    return chi_squared_test(
+        "turn order", counts.deals, pearson, players, (players - 1) ** 2, LEAST_EXPECTED * players
+    )
 
 
 def _discards(counts: Study) -> Test:
-    chance = counts.left_over / counts.size
-    expected = {card: counts.deals * copies * chance for card, copies in counts.deck.items()}
-    pearson = sum(
-        (counts.discards[card] - mean) ** 2 / (mean * (1 - chance)) for card, mean in expected.items()
-    )
-    needs = _LEAST_EXPECTED * counts.size / (counts.left_over * min(counts.deck.values()))
-    return _chi_squared("discards", counts, pearson, counts.size, len(counts.deck) - 1, needs)
-
-
-def _chi_squared(name: str, counts: Study, pearson: float, things: int, freedom: int, needs: float) -> Test:
-    # Each deal permutes `things`, so both margins are fixed and Pearson's sum runs high by n / (n - 1).
-    value = pearson * (things - 1) / things
-    p = chi_squared_tail(value, freedom) if counts.deals >= needs else None
-    return Test(name, f"chi-squared {value:,.1f} on {freedom} df", p, math.ceil(needs))
+    pearson = pearson_of_draws(counts.deck, counts.discards, counts.deals, counts.left_over)
+    needs = LEAST_EXPECTED * counts.size / (counts.left_over * min(counts.deck.values()))
+    return chi_squared_test("discards", counts.deals, pearson, counts.size, len(counts.deck) - 1, needs)
 
 
 def _oddest_card(counts: Study) -> Test:
@@ -143,7 +134,9 @@ def _oddest_card(counts: Study) -> Test:
         for seat, count in enumerate(row)
     )
     expected = counts.deals * counts.deck[card] * chance
-    statistic = f"{card} to seat {seat + 1}: {count:,} against {expected:,.1f}"
+    statistic = Phrase(
+        "fairness.to-seat", card=card, seat=seat + 1, found=Number(count), due=Number(expected, ",.1f")
+    )
     return Test("oddest card", statistic, min(1.0, tail * _chances_to_stray(counts)), 1)
 
 
@@ -166,8 +159,22 @@ def _ranks_together(counts: Study, deck: Sequence[str], deals: Sequence[Deal]) -
     variance = mean + sharing * in_one_hand(3) + (pairs * (pairs - 1) - sharing) * apart - mean**2
     square = (found - counts.deals * mean) ** 2 / (counts.deals * variance)
     p = chi_squared_tail(square, 1) if counts.deals >= _LEAST_FOR_NORMAL else None
-    statistic = f"{found:,} pairs against {counts.deals * mean:,.1f}"
+    statistic = Phrase("fairness.pairs", found=Number(found), due=Number(counts.deals * mean, ",.1f"))
     return Test("ranks together", statistic, p, _LEAST_FOR_NORMAL)
+
+
+def _repeated_deals(counts: Study, deals: Sequence[Deal]) -> Test:
+    """The same hands twice, in any seats. Chance does that so seldom that one repeat is enough."""
+    seen = Counter(tuple(sorted(tuple(sorted(hand)) for hand in deal.hands)) for deal in deals)
+    # At most this many orders of the deck give one set of hands: seats, slots and twins can all trade places.
+    factors = [counts.players, *[counts.each] * counts.players, counts.left_over, *counts.deck.values()]
+    chance = math.prod(map(math.factorial, factors)) / math.factorial(counts.size)
+    repeats = sum(times for times in seen.values() if times > 1)
+    p = min(1.0, math.comb(counts.deals, 2) * chance) if repeats else 1.0
+    statistic = (
+        Phrase("fairness.repeats", found=Number(repeats)) if repeats else Phrase("fairness.no-repeats")
+    )
+    return Test("repeated deals", statistic, p, 1)
 
 
 def _same_rank(cards: Iterable[str], many: int) -> int:

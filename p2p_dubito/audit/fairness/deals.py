@@ -18,9 +18,12 @@ from p2p_dubito.rules.house import Rules
 
 
 class Deal(NamedTuple):
+    """The cards of one game, as dealt. New deals have no people, and so no `names`."""
+
     hands: Sequence[Sequence[str]]  # by seat
     discarded: Sequence[str]
     order: Sequence[int]
+    names: Sequence[str] = ()
 
 
 class RiggedSeat(Seat):
@@ -45,7 +48,10 @@ def disclosed_deal(chain: Chain, hands: dict[str, list[str]]) -> Deal | None:
     if len(hands) < len(chain.charter.names):
         return None
     return Deal(
-        [hands[name] for name in chain.charter.names], discarded_cards(chain.state), chain.state.order
+        [hands[name] for name in chain.charter.names],
+        discarded_cards(chain.state),
+        chain.state.order,
+        chain.charter.names,
     )
 
 
