@@ -109,14 +109,14 @@ def test_a_card_duplicated_and_another_dropped_fails(order):
 def test_only_the_product_argument_stops_cards_being_added_together(monkeypatch):
     first, second, third = BEFORE
     after = [Sealed(first.a + second.a, first.b + second.b), second, third]
-    powers_of_x = shuffling._powers_of_x
+    powers_of_x = shuffling._powers_of_theta
 
     def compensated(*arguments):
         x, square, cube = powers_of_x(*arguments)
         return [x, square - x, cube]
 
     with monkeypatch.context() as cheat:
-        cheat.setattr(shuffling, "_powers_of_x", compensated)
+        cheat.setattr(shuffling, "_powers_of_theta", compensated)
         proof = prove_shuffle(CONTEXT, KEY, BEFORE, after, [0, 1, 2], [0, 0, 0], entropy())
     assert not verify_shuffle(CONTEXT, KEY, BEFORE, after, proof)
     monkeypatch.setattr(shuffling, "product_openings", lambda *_: [])
