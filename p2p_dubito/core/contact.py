@@ -55,6 +55,10 @@ class Contact:
     def may_go_alone(self, now: float) -> bool:
         return self.agreed or (self.alone_until is not None and now >= self.alone_until)
 
+    def resume(self) -> None:
+        """Nobody was missed during a pause."""
+        self._gone_since, self.alone_since, self.agreed = {}, None, False
+
     def review(
         self,
         now: float,

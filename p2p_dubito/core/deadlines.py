@@ -7,6 +7,7 @@ step again, and the allowances carry on where they were, so voting buys a stalle
 
 import math
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from p2p_dubito.core.ledger import Node
@@ -33,6 +34,8 @@ class Deadlines:
         self.grace = settings.grace_ms / 1000
         self.least = min(self.grace, LEAST_TIME)
         self.node = self.step = node
+        self.paused = False  # no clock runs
+        self.gifts: Mapping[int, int] = {}  # graces that each seat has been given on top
         self._doubt_time, turn_time = settings.doubt_ms / 1000, settings.turn_ms / 1000
         self._allowances: dict[Duty, float] = {
             "think": self.grace + turn_time,
@@ -93,18 +96,29 @@ class Deadlines:
             self._spent[seat] -= amount
             self._refunded[seat] += amount
 
+    def resume(self, now: float) -> None:
+        """After a pause everybody has come back, and the open play may be doubted afresh."""
+        self.since = now
+        for seat in self.node.state.members:
+            self._stop(seat, now)
+            self.refund(seat, now)
+
     def owe(self, seat: int, duty: Duty | None, now: float, *, gone_for: float = 0) -> float:
         """Say what a seat owes now, and get its deadline. Time it has been `gone_for` counts as spent."""
-        if (clock := self.clocks.get(seat)) and clock.duty == duty:
-            return clock.due
+        if (clock := self.clocks.get(seat)) and clock.duty == duty and not self.paused:
+            return self.due(seat)
         self._stop(seat, now)
-        if duty is None:
+        if duty is None or self.paused:
             return math.inf
         answering = duty in ("think", "speak") and self.node.state.phase == "answer"
         start = max(now, self.doubt_until) if answering else now
         due = start + max(self._allowances[duty] - max(self._spent[seat], gone_for), self.least)
         self.clocks[seat] = Clock(duty, start, due)
-        return due
+        return self.due(seat)
+
+    def due(self, seat: int) -> float:
+        """The deadline of a seat that is on the clock."""
+        return self.clocks[seat].due + self.gifts.get(seat, 0) * self.grace
 
     def _stop(self, seat: int, now: float) -> None:
         if clock := self.clocks.pop(seat, None):

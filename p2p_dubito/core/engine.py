@@ -14,6 +14,7 @@ import math
 from collections.abc import Callable, Collection, Sequence
 
 from p2p_dubito.core.ballots import OpenBallots
+from p2p_dubito.core.breaks import Breaks, BreakView
 from p2p_dubito.core.charter import Charter
 from p2p_dubito.core.contact import TICK, Contact, LocalSeats
 from p2p_dubito.core.deadlines import Deadlines
@@ -48,7 +49,8 @@ class Engine:
         )
         self._deadlines = Deadlines(self.ledger.head, now)
         self._contact = Contact(self.me, self._deadlines.grace, now)
-        self.shared = SharedDeadlines(self.me, self._deadlines, self._contact)
+        self.breaks = Breaks(self.me, self._deadlines, self._contact)
+        self.shared = SharedDeadlines(self.me, self._deadlines, self._contact, self.breaks)
         self._roll = RollCall(self.ledger, seat.number, self._deadlines, self._contact) if seat else None
         self._wait: Wait | None = None
         self._signed: Position = (-1, -1)  # the furthest step that this seat has spoken in
@@ -110,20 +112,18 @@ class Engine:
             self._wait = None
             return
         roll, ballots = self._roll if self._seated else None, OpenBallots(ledger, self.me)
-        regained_at, mute = contact.regained_at, roll.mute(now) if roll else ()
-        for seat in contact.review(now, ledger.head.state, ballots.leavers, online, mute):
-            deadlines.refund(seat, now)
-        if contact.regained_at != regained_at:
-            deadlines.restart(now)
-            if roll:
-                roll.forgive()
+        self._review_contact(now, ballots, online)
+        if self.breaks.review(now, ballots.staying if roll or not self.seat else (), online):
+            contact.resume()
+            deadlines.resume(now)
+        deadlines.paused, deadlines.gifts = self.breaks.view.pause is not None, self.breaks.gifts()
         duties = deadlines.step_duties()
         for seat in ledger.head.state.members:
             if not roll or seat not in ballots.staying:
                 deadlines.owe(seat, duties.get(seat) if seat in ballots.staying else None, now)
         if roll:
             roll.review(now, ballots)
-        self._wait = self.shared.wait(roll, now)
+        self._wait = None if deadlines.paused else self.shared.wait(roll, now)
 
     def call_due(self, now: float) -> Call | None:
         return self._roll.call_due(now) if self._roll and self._seated else None
@@ -146,7 +146,7 @@ class Engine:
             return math.inf
         if self._roll and self._seated and self._roll.is_live(now):
             return now + ROLL_CALL_TICK
-        times = [*(clock.due for clock in self._deadlines.clocks.values()), self._deadlines.doubt_until]
+        times = [*map(self._deadlines.due, self._deadlines.clocks), self._deadlines.doubt_until]
         return min(time for time in (*times, now + TICK) if time > now)
 
     def situation(self) -> Situation:
@@ -160,6 +160,8 @@ class Engine:
             spoken={seat: message.kind for seat, (message, _) in story.node.spoken.items()},
             since=self._deadlines.since,
             wait=self._wait,
+            deadline=None if self.ledger.closed else self.shared.own_deadline,
+            breaks=BreakView() if self.ledger.closed else self.shared.breaks,
             evidence=self.ledger.evidence,
             left=self._left,
         )
@@ -171,6 +173,16 @@ class Engine:
     @property
     def _halted(self) -> bool:
         return self._promised > self.ledger.head.state.epoch
+
+    def _review_contact(self, now: float, ballots: OpenBallots, online: Collection[int]) -> None:
+        contact, roll = self._contact, self._roll if self._seated else None
+        regained_at, mute = contact.regained_at, roll.mute(now) if roll else ()
+        for seat in contact.review(now, self.ledger.head.state, ballots.leavers, online, mute):
+            self._deadlines.refund(seat, now)
+        if contact.regained_at != regained_at:
+            self._deadlines.restart(now)
+            if roll:
+                roll.forgive()
 
     def _note_own(self, messages: Sequence[Message]) -> None:
         for message in messages:
@@ -193,7 +205,7 @@ class Engine:
             return seat.sign(state, "leave")
         if motion := self._roll.ballot_due(now):
             return seat.vote(state, *motion)
-        if not owed:
+        if not owed or (self._deadlines.paused and state.phase in ("play", "answer")):
             return None
         if state.phase == "play":
             move = self.situation().chosen(self.intent)

@@ -207,7 +207,7 @@ class RollCall:
 
     def _review_needless_votes(self, now: float) -> None:
         contact, least = self._contact, self._deadlines.least
-        if (clock := self._deadlines.clocks.get(self._me)) and clock.due - now < least / 2:
+        if self._me in self._deadlines.clocks and self._deadlines.due(self._me) - now < least / 2:
             self._nearly_late_at = now
         self.needless.review(
             self._ballots,

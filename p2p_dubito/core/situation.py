@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from msgspec import Struct
 from msgspec.structs import replace
 
+from p2p_dubito.core.breaks import BreakView
 from p2p_dubito.core.evidence import Evidence
 from p2p_dubito.core.state import State
 from p2p_dubito.core.waiting import Wait
@@ -36,6 +37,8 @@ class Situation(Struct, frozen=True, kw_only=True):
     spoken: Mapping[int, str]  # the kind of each message in the open step
     since: float
     wait: Wait | None
+    deadline: float | None  # for this seat's choice of cards
+    breaks: BreakView
     evidence: Evidence | None
     left: bool
 

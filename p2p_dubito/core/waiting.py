@@ -8,6 +8,7 @@ others report changes what is shown here, and never whom this seat votes out.
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
+from p2p_dubito.core.breaks import Breaks, BreakView
 from p2p_dubito.core.contact import Contact
 from p2p_dubito.core.deadlines import Deadlines
 from p2p_dubito.core.rollcall import ANSWER_TIME, FRESH, RollCall
@@ -31,33 +32,59 @@ class Wait(NamedTuple):
 
 
 class Timers(NamedTuple):
-    """One seat's deadlines at one head, by the seat that they are for."""
+    """One seat's deadlines at one head, by the seat that they are for, and when it will end a pause."""
 
     head: str
     due: Mapping[int, float]
+    pause_until: float | None
 
 
 class SharedDeadlines:
     """This seat's deadlines, beside those that its neighbours have `reported`."""
 
-    def __init__(self, me: int | None, deadlines: Deadlines, contact: Contact) -> None:
+    def __init__(self, me: int | None, deadlines: Deadlines, contact: Contact, breaks: Breaks) -> None:
         self.reported: dict[int, Timers] = {}
         self._me = me
         self._deadlines = deadlines
         self._contact = contact
+        self._breaks = breaks
 
     @property
     def own(self) -> Timers:
-        clocks = self._deadlines.clocks if self._contact.lost_since is None else {}
-        return Timers(self._deadlines.node.state.hash, {seat: clock.due for seat, clock in clocks.items()})
+        deadlines, pause = self._deadlines, self._breaks.view.pause
+        due = {seat: deadlines.due(seat) for seat in deadlines.clocks if self._contact.lost_since is None}
+        return Timers(deadlines.node.state.hash, due, pause.until if pause else None)
+
+    @property
+    def breaks(self) -> BreakView:
+        """A pause ends when the first seat finds its time up."""
+        view = self._breaks.view
+        if view.pause is None or view.pause.until is None:
+            return view
+        reports = (each.pause_until for each in self.reported.values() if each.pause_until is not None)
+        first = min(reports, default=view.pause.until)
+        return (
+            view._replace(pause=view.pause._replace(until=first))
+            if first < view.pause.until - _SAME_TIME
+            else view
+        )
+
+    @property
+    def own_deadline(self) -> float | None:
+        """When the table gives up on this seat's choice of cards."""
+        contact, me = self._contact, self._me
+        if me is None or contact.lost_since is not None or contact.alone_since is not None:
+            return None
+        clock = self._deadlines.clocks.get(me)
+        return self.due(me) if clock and clock.duty == "think" else None
 
     def due(self, seat: int) -> float:
         """When a majority but one will have given up on the seat. A liar could be that one at any time."""
         deadlines, state = self._deadlines, self._deadlines.node.state
-        own = deadlines.clocks[seat].due
+        own = deadlines.due(seat)
         reports = {judge: each.due for judge, each in self.reported.items() if each.head == state.hash}
         times = sorted(reports.get(judge, {}).get(seat, own) for judge in state.survivors if judge != seat)
-        theirs = times[min(max(len(state.members) // 2 - 1, 0), len(times) - 1)] if times else own
+        theirs = times[min(max(len(state.survivors) // 2 - 1, 0), len(times) - 1)] if times else own
         # A seat that has seen the whole step knows that no honest clock is ahead of its own.
         missed_some = self._me is None or deadlines.step_since < self._contact.regained_at + FRESH
         if abs(theirs - own) < _SAME_TIME or (theirs < own and not missed_some):

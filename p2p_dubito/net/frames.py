@@ -6,6 +6,7 @@ from typing import Annotated, Any, TypeVar, cast, get_args
 import msgspec
 from msgspec import Meta, Struct
 
+from p2p_dubito.core.breaks import BreakBody
 from p2p_dubito.core.charter import Charter
 from p2p_dubito.core.encoding import MAX_NUMBER, canonical
 from p2p_dubito.core.rollcall import Call
@@ -103,6 +104,7 @@ class Timers(_Frame, frozen=True):
 
     head: Hex
     left: Annotated[tuple[tuple[SeatNumber, Number], ...], Meta(max_length=MAX_PLAYERS)]
+    pause: Number | None = None  # and the pause
 
 
 class Chat(_Frame, frozen=True):
@@ -117,7 +119,7 @@ class Rematch(_Frame, frozen=True):
     addresses: Addresses
 
 
-Body = Call | Chat | Rematch
+Body = Call | Chat | Rematch | BreakBody
 """What an aside can say in this release."""
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from p2p_dubito.core.breaks import BreakBody
 from p2p_dubito.core.engine import Engine
 from p2p_dubito.core.evidence import is_ordinary
 from p2p_dubito.core.messages import Message, NotAMessage
@@ -13,7 +14,7 @@ from p2p_dubito.core.waiting import Timers
 from p2p_dubito.net import frames, sync
 from p2p_dubito.net.allowance import Allowance
 from p2p_dubito.net.asides import Asides
-from p2p_dubito.net.frames import Aside, BadFrame, Body, Posts, Status, UnknownFrame
+from p2p_dubito.net.frames import Aside, BadFrame, Body, Chat, Posts, Rematch, Status, UnknownFrame
 from p2p_dubito.version import WIRE_VERSION
 
 SYNC_INTERVAL = 1.0
@@ -51,7 +52,7 @@ class Peer:
         self._ledger = engine.ledger
         self._seats = range(len(engine.ledger.charter.players))
         self._neighbours: dict[int, _Neighbour] = {}
-        self._asides = Asides(engine.ledger.charter, engine.seat, run)
+        self._asides = Asides(engine.ledger.charter, engine.seat, engine.breaks, run)
         self._wary = wary
         self._heard_table_at: float | None = None
         self._started_at = now
@@ -77,8 +78,11 @@ class Peer:
         )
 
     def connect(self, link: int, version: int = WIRE_VERSION) -> None:
-        self._neighbours[link] = _Neighbour(version)
+        neighbour = self._neighbours[link] = _Neighbour(version)
+        if not neighbour.is_old and self.engine.me is not None:
+            self.outbox += [(link, frames.encode(aside)) for aside in self._asides.standing()]
         if link in self._seats:
+            self.engine.breaks.is_old[link] = neighbour.is_old
             self._relinked.add(link)
 
     def disconnect(self, link: int, now: float) -> None:
@@ -101,7 +105,9 @@ class Peer:
             self._hear(link, frame, now)
         elif isinstance(frame, frames.Timers):
             due = {seat: now + left / 1000 for seat, left in frame.left}
-            self.engine.shared.reported[link] = Timers(frame.head, due)
+            self.engine.shared.reported[link] = Timers(
+                frame.head, due, None if frame.pause is None else now + frame.pause / 1000
+            )
         else:
             return self._take(link, frame, now)
         return False
@@ -114,6 +120,8 @@ class Peer:
     def advance(self, now: float) -> bool:
         """Do what is due. Returns True after signing a message: send the outbox, then call again."""
         self.review(now)
+        while self.engine.breaks.unsent:
+            self.announce(self.engine.breaks.unsent.pop(0))
         self._wary = self._wary and not self._has_heard_table(now)
         if self._wary and self.engine.intent.leave and now >= self._started_at + 2 * WARY_TIME:
             self.engine.give_up_unsigned()
@@ -131,6 +139,24 @@ class Peer:
 
     def go_on_alone(self) -> None:
         self.engine.go_on_alone()
+
+    # Breaks. One that the situation does not offer does nothing.
+
+    def pause(self, now: float) -> None:
+        self.review(now)
+        self.engine.breaks.pause()
+
+    def resume(self, now: float) -> None:
+        self.review(now)
+        self.engine.breaks.resume()
+
+    def give_time(self, seat: int, now: float) -> None:
+        self.review(now)
+        self.engine.breaks.give_time(seat)
+
+    def set_away(self, away: bool, now: float) -> None:
+        self.review(now)
+        self.engine.breaks.set_away(away)
 
     @property
     def _links(self) -> list[int]:
@@ -222,8 +248,9 @@ class Peer:
                 due = min(due, neighbour.timers_sent_at + SYNC_INTERVAL)
                 continue
             neighbour.timers, neighbour.timers_sent_at = ours, now
-            left = tuple((seat, max(0, round(1000 * (time - now)))) for seat, time in ours.due.items())
-            self.outbox.append((link, frames.encode(frames.Timers(ours.head, left))))
+            left = tuple((seat, _milliseconds(time - now)) for seat, time in ours.due.items())
+            pause = None if ours.pause_until is None else _milliseconds(ours.pause_until - now)
+            self.outbox.append((link, frames.encode(frames.Timers(ours.head, left, pause))))
         return due
 
     def _hear(self, link: int, aside: Aside, now: float) -> None:
@@ -231,12 +258,18 @@ class Peer:
             return
         if isinstance(meaning := aside.meaning, Call):
             self.engine.hear(aside.seat, meaning, now)
-        elif meaning is not None:
+        elif isinstance(meaning, Chat | Rematch):
             self.asides.append(replace(aside, body=meaning))
         self._spread(aside, link)
 
     def _spread(self, aside: Aside, source: int | None) -> None:
+        """To the other seats. Breaks go to spectators too, who themselves pass nothing on."""
         data = frames.encode(aside)
-        for link in self._links:
+        links = self._neighbours if isinstance(aside.meaning, BreakBody) else self._links
+        for link in links if self.engine.me is not None else ():
             if link not in (source, aside.seat) and (aside.is_of_wire_1 or not self._neighbours[link].is_old):
                 self.outbox.append((link, data))
+
+
+def _milliseconds(seconds: float) -> int:
+    return max(0, round(1000 * seconds))

@@ -1,0 +1,232 @@
+"""Nobody loses a seat to a fault of the network that was not theirs, and all screens show one deadline."""
+
+import pytest
+
+from p2p_dubito.audit.check import audit_transcript
+from p2p_dubito.cheats.game import table
+from p2p_dubito.core.contact import GRACES_ALONE, LocalSeats
+from p2p_dubito.core.situation import Intent
+from p2p_dubito.core.transcript import evidence_transcript, transcript
+from p2p_dubito.net import frames
+from p2p_dubito.rules.moves import Play
+from tests.simulation.bench import Bench
+
+GRACE = 30
+
+
+def seated(players=4, until="play", **options):
+    game = table(until, players=players, grace_ms=GRACE * 1000)
+    return game, Bench(game, range(players), **options)
+
+
+def members(bench, seat):
+    return set(bench.situation(seat).state.members)
+
+
+def nobody_voted(bench):
+    return not any(message.kind == "vote" for message in bench.stored)
+
+
+def choose(bench, seat, card):
+    situation = bench.situation(seat)
+    move = Play([situation.hand[card]], situation.state.table.ranks_allowed[0])
+    bench.peers[seat].engine.intent = situation.with_move(Intent(), move)
+
+
+def links_break(bench, game):
+    for seat in game.order:
+        bench.unplug(seat)
+    bench.run(3 * GRACE)
+    bench.plug(*game.order[1:], to=game.order[1:])
+
+
+def links_go_silent(bench, game):
+    bench.run(3 * GRACE, apart=game.order)
+
+
+def lids_close(bench, game):
+    bench.now += 3 * GRACE
+
+
+@pytest.mark.parametrize("outage", [links_break, links_go_silent, lids_close])
+def test_after_a_shared_outage_everybody_has_a_fresh_grace_and_no_more(outage):
+    game, bench = seated()
+    thinker, other = game.order[:2]
+    bench.run(GRACE - 5)
+    outage(bench, game)
+    bench.run(GRACE - 1, apart=[thinker])
+    assert nobody_voted(bench)
+    bench.run(3, apart=[thinker])
+    assert members(bench, other) == set(game.order[1:])
+
+
+def test_with_no_majority_the_wait_names_those_out_of_reach_and_has_no_end():
+    game, bench = seated()
+    for seat in game.order[2:]:
+        bench.unplug(seat)
+    bench.run(3 * GRACE)
+    wait = bench.situation(game.order[1]).wait
+    assert (set(wait.seats), wait.what, wait.until) == (set(game.order[2:]), "return", None)
+
+
+def test_a_wait_for_a_vote_names_only_the_seat_that_owes_its_ballot():
+    game, bench = seated(5)
+    leaver, mute = game.order[3:]
+    del bench.peers[mute]
+    bench.peers[leaver].engine.intent = Intent(leave=True)
+    bench.run(5)
+    assert {bench.situation(seat).wait.seats for seat in game.order[:3]} == {(mute,)}
+
+
+def host_with_bots(*, person):
+    """Three seats of five on one computer, which loses its link on a guest's turn."""
+    game = table(players=5, grace_ms=GRACE * 1000)
+    guests, local = game.order[:2], game.order[2:]
+    bench = Bench(
+        game, range(5), computer=LocalSeats(frozenset(local), frozenset(local[:1] if person else ()))
+    )
+    bench.run(1)
+    bench.unplug(*local)
+    return bench, guests, local
+
+
+def test_a_computer_that_reaches_no_other_asks_its_person_and_waits_for_the_answer():
+    bench, guests, (host, *bots) = host_with_bots(person=True)
+    bench.run(GRACE - 2)
+    bench.peers[host].go_on_alone()  # too early to count
+    assert not bench.situation(host).wait.asks
+    bench.run(GRACES_ALONE * GRACE)
+    wait = bench.situation(host).wait
+    assert nobody_voted(bench) and (set(wait.seats), wait.until, wait.asks) == (set(guests), None, True)
+    bench.peers[host].go_on_alone()
+    bench.run(2)
+    assert [members(bench, seat) for seat in (host, *bots)] == [{host, *bots}] * 3
+
+
+def test_with_nobody_to_ask_it_waits_five_graces():
+    bench, _, local = host_with_bots(person=False)
+    bench.run(GRACES_ALONE * GRACE - 1)
+    assert nobody_voted(bench) and bench.situation(local[0]).wait.until == pytest.approx(
+        bench.now + 1, abs=0.5
+    )
+    bench.run(3)
+    assert members(bench, local[0]) == set(local)
+
+
+@pytest.mark.parametrize("first_back", [0, 1])
+def test_when_it_reaches_one_guest_again_the_other_gets_a_fresh_grace(first_back):
+    bench, guests, local = host_with_bots(person=True)
+    bench.unplug(guests[0])
+    bench.run(3 * GRACE)
+    bench.plug(guests[first_back], to=local)
+    bench.run(GRACE - 1)
+    assert nobody_voted(bench)
+
+
+def test_it_still_removes_an_idle_guest_whom_it_reaches():
+    bench, guests, local = host_with_bots(person=True)
+    bench.plug(*local)
+    bench.run(GRACE + 2)
+    assert members(bench, local[0]) == {guests[1], *local}
+
+
+def deadlines(bench):
+    return [situation.wait.until for situation in bench.situations]
+
+
+def restart(bench, seat):
+    bench.kill(seat)
+    bench.run(2)
+    bench.revive(seat)
+    bench.plug(seat)
+    bench.run(3)
+
+
+@pytest.mark.parametrize("players", [3, 4, 6])
+def test_coming_back_buys_time_to_think_but_not_for_ever_and_every_screen_shows_how_much(players):
+    game, bench = seated(players)
+    thinker, other = game.order[:2]
+    bench.run(GRACE - 10)
+    restart(bench, thinker)
+    assert deadlines(bench) == pytest.approx([bench.now - 3 + GRACE] * players, abs=1)
+    while bench.situation(thinker).deadline > bench.now + 15:
+        bench.run(8)
+        restart(bench, thinker)
+        assert deadlines(bench) == pytest.approx([bench.situation(thinker).deadline] * players, abs=1)
+        assert bench.now < 3 * GRACE
+    bench.run(bench.situation(thinker).deadline - bench.now - 1)
+    assert nobody_voted(bench)
+    bench.run(3)
+    assert thinker not in members(bench, other)
+
+
+@pytest.mark.parametrize("players", [3, 5])
+def test_a_bystander_who_comes_back_is_shown_the_tables_deadline(players):
+    game, bench = seated(players)
+    bench.run(10)
+    restart(bench, game.order[1])
+    assert deadlines(bench) == pytest.approx([GRACE] * players, abs=1)
+
+
+@pytest.mark.parametrize("left", [0, 10**9])
+def test_a_liars_timers_change_nothing_on_a_screen_that_saw_the_whole_step(left):
+    game = table(grace_ms=GRACE * 1000)
+    _, victim, liar = game.order
+    bench = Bench(game, game.order[:2])
+    bench.run(6)
+    choose(bench, game.turn, 0)
+    bench.run(2)
+    before = bench.situation(victim)
+    lie = frames.Timers(before.state.hash, ((victim, left),))
+    bench.peers[victim].receive(liar, frames.encode(lie), bench.now)
+    bench.run(1)
+    assert bench.situation(victim).deadline == before.deadline is not None
+
+
+@pytest.mark.parametrize("shares_computer", [False, True])
+def test_a_seat_whose_journal_lost_a_whole_line_signs_nothing_until_it_has_heard_the_table(shares_computer):
+    game = table(players=5, grace_ms=GRACE * 1000)
+    thinker = game.turn
+    local = game.order[:3] if shares_computer else [thinker]
+    bench = Bench(game, range(5), computer=LocalSeats(frozenset(local), frozenset([thinker])))
+    bench.run(1)
+    choose(bench, thinker, 0)
+    bench.run(1)
+    for seat in local:
+        bench.kill(seat)
+        bench.journals[seat] = list(game.messages)
+    for seat in local:
+        bench.revive(seat)
+    bench.plug(*local, to=local)
+    bench.run(1)
+    choose(bench, thinker, -1)
+    bench.run(20)
+    bench.plug(*local)
+    bench.run(30, playing=True)
+    assert [situation.evidence for situation in bench.situations] == [None] * 5
+    assert bench.states[0].table.plays > 1
+
+
+def test_a_resumed_seat_that_hears_nobody_can_still_give_up():
+    game, bench = seated()
+    bench.kill(game.turn)
+    bench.revive(game.turn)
+    bench.peers[game.turn].engine.intent = Intent(leave=True)
+    bench.run(5)
+    assert bench.situation(game.turn).left and bench.stored == []
+
+
+def test_a_cheat_on_a_dropped_branch_reaches_every_peer_and_rewinds_none():
+    game = table("answer", players=4, grace_ms=GRACE * 1000)
+    dropped = game.fork().step()
+    late = [message for message in dropped.messages if message not in game.messages]
+    cheat = game.order[2]
+    game.remove().run("close")
+    bench = Bench(game, set(range(4)) - {cheat})
+    first = min(bench.peers)
+    for message in (*late, game.resigned(dropped.say(cheat, "pass"), epoch=99)):
+        bench.peers[first].receive(cheat, frames.encode(frames.Posts([message])), 0)
+    bench.run(3)
+    for peer in bench.peers.values():
+        assert transcript(peer.engine.ledger) == game.transcript()
+        assert audit_transcript(evidence_transcript(peer.engine.ledger)).culprit == game.charter.names[cheat]
