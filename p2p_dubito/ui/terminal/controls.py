@@ -158,7 +158,7 @@ class Controls:
         if view.me is None:
             return ("table", "rules", "verified", "mute", *_ALWAYS)
         if view.stage == "lobby":
-            hosting = ("start", "bot", "remove", "rules.change") if view.hosting else ()
+            hosting = ("start", "bot", "remove", "change-rules") if view.hosting else ()
             return (*hosting, "table", "rules", *_ALWAYS)
         if view.stage == "over":
             return ("rematch", "replay", "verified", *_TALK, *_ALWAYS)
