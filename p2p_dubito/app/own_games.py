@@ -47,10 +47,10 @@ def played_here(home: Home, charter: Charter) -> bool:
     return bool(_open_seats(home, charter)) or any(own.seat is not None for own in own_copies(home, charter))
 
 
-def newest_first(home: Home) -> list[Path]:
-    """This computer's transcripts, without reading any."""
+def newest_first(folder: Path) -> list[Path]:
+    """The transcripts that this computer saved in a folder, without reading any."""
     dated = []
-    for path in home.games.glob("*_*.jsonl"):
+    for path in folder.glob("*_*.jsonl"):
         with suppress(OSError):
             dated.append((path.stat().st_mtime, path))
     return [path for _, path in sorted(dated, reverse=True)]
@@ -58,8 +58,8 @@ def newest_first(home: Home) -> list[Path]:
 
 def own_results(paths: Iterable[Path]) -> tuple[OwnGame, ...]:
     """From own transcripts given newest first, the latest results, oldest first."""
-    seats = ((path, path.stem.rpartition("_")[2]) for path in islice(paths, 3 * RECENT))
-    games = filter(None, (recall(path, int(seat)) for path, seat in seats if seat.isdecimal()))
+    seats = ((path, _seat_in_name(path)) for path in islice(paths, 3 * RECENT))
+    games = filter(None, (recall(path, seat) for path, seat in seats if seat is not None))
     return tuple(islice(games, RECENT))[::-1]
 
 
@@ -90,15 +90,45 @@ def inquire(home: Home, copies: Copies, *, expected: bool = False) -> tuple[Comp
         asker = replace(asker, agreement="own" if own else "same")
     elif comparison.reading.chain is not None:
         comparison, asker = _held_against(copies.read(path), path, given, comparison, asker)
+    gone = seat is not None and not os.path.isfile(home.journal_path(charter, seat))
     convicted = asker.convicted or (None if own else _aside(path, charter, copies))
-    return comparison, replace(asker, convicted=convicted, left=not (open_seats or convicted))
+    return comparison, replace(asker, convicted=convicted, left=gone and not convicted)
 
 
-def with_earlier_games(home: Home, asker: Asker) -> Asker:
-    paths = newest_first(home)
-    if asker.kept is None or (path := Path(asker.kept)) not in paths:
-        return asker
-    return replace(asker, earlier=own_results(paths[paths.index(path) + 1 :]))
+def with_earlier_games(asker: Asker) -> Asker:
+    return replace(asker, earlier=own_results(_older(Path(asker.kept)))) if asker.kept else asker
+
+
+def lent_asker(home: Home, path: Path, charter: Charter, lender: str) -> Asker:
+    """For a phone, whose transcripts the lender's computer keeps in a folder with the other phones'."""
+    if (seat := _seat_in_name(path)) is None:
+        return Asker(presence="watched", agreement="own")
+
+    def is_the_same_player(other: Path) -> bool:
+        """A player keeps one nonce for the evening, while names can be taken over."""
+        then, sat = read_charter(other), _seat_in_name(other)
+        return bool(then and sat is not None and then.players[sat].nonce == charter.players[seat].nonce)
+
+    convicted = _aside(path, charter, Copies())
+    return Asker(
+        presence="played",
+        seat=seat,
+        lender=lender,
+        agreement="own",
+        convicted=convicted,
+        left=not (convicted or os.path.isfile(home.journal_path(charter, seat))),
+        earlier=own_results(filter(is_the_same_player, _older(path))),
+    )
+
+
+def _older(path: Path) -> list[Path]:
+    paths = newest_first(path.parent)
+    return paths[paths.index(path) + 1 :] if path in paths else []
+
+
+def _seat_in_name(path: Path) -> int | None:
+    seat = path.stem.rpartition("_")[2]
+    return int(seat) if seat.isdecimal() else None
 
 
 def _held_against(

@@ -116,7 +116,7 @@ def _summary(home: Home, games: Sequence[_Game], skipped: int) -> Iterator[list[
     unknown = sum(game.asker.presence == "absent" and game.report.game is not None for game in games)
     yield [tell_played(played, len(games)), *[Phrase("audit.folder.unknown", count=unknown)] * bool(unknown)]
     own = {Path(g.asker.kept) for g in games if g.asker.kept and g.asker.vouches and not g.report.culprit}
-    if results := own_results(path for path in newest_first(home) if path in own):
+    if results := own_results(path for path in newest_first(home.games) if path in own):
         yield from ([told] for told in tell_luck(results, "last"))
     if skipped:
         yield [Phrase("audit.folder.skipped", count=skipped)]

@@ -38,7 +38,7 @@ def audit_game(words: Language, args: argparse.Namespace) -> int:
     if each:
         report = replace(report, file=printable(comparison.file))
     if args.html is not None or not (args.json or args.explain):
-        asker = with_earlier_games(home, asker)
+        asker = with_earlier_games(asker)
     if args.html is not None:
         _write_page(words, Path(args.html), comparison, report, asker)
     if args.json:
@@ -93,7 +93,7 @@ def _is_piped() -> bool:
 
 
 def _last_game(words: Language, home: Home) -> str:
-    if not (games := newest_first(home)):
+    if not (games := newest_first(home.games)):
         raise DubitoError(Phrase("error.audit.no-game"))
     print(words("audit.last-game", path=games[0]), file=sys.stderr)
     return str(games[0])

@@ -23,7 +23,7 @@ def review(language: Language, transcript: Path) -> dict[str, object]:
     home, copies = Home(), Copies()
     copies.add(str(transcript), transcript)
     comparison, asker = inquire(home, copies)
-    report, asker = comparison.report(), with_earlier_games(home, asker).without_paths()
+    report, asker = comparison.report(), with_earlier_games(asker).without_paths()
     stops = last_words(report, asker)
     verdict = language(f"web.audit.{report.verdict}", fingerprint=report.fingerprint, name=report.culprit)
     told: dict[str, object] = {"verdict": verdict, "answer": _answer(language, report, asker)}
