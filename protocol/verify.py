@@ -472,14 +472,14 @@ def shuffle_holds(
         scalars[2 * n - 2 :],
     )
     t.absorb("places", encode_points(cA))
-    x = t.challenge("x")
+    theta = t.challenge("x")
     t.absorb("exponents", encode_points(cB))
     y, z = t.challenge("y"), t.challenge("z")
     t.absorb("product", encode_points(cd, c0, c1))
     t.absorb("multi-exponent", encode_points(cm, cb, Ea, Eb))
     e, f = t.challenge("e"), t.challenge("f")
 
-    powers = [pow(x, i, Q) for i in range(1, n + 1)]
+    powers = [pow(theta, i, Q) for i in range(1, n + 1)]
     last_v = e
     for i, power in enumerate(powers, 1):
         last_v = last_v * (y * i + power - z) % Q
@@ -1167,7 +1167,8 @@ class Signed:
         return next((code for code in ("double-signed", "broken-promise") if code in codes), None)
 
 
-# 9.1 From bytes to records
+# 9.1 From bytes to records. Cutting UTF-8 into lines for `json.loads` would do. The rest of this part reads
+# the "other forms" as a courtesy, and keeps the memory small.
 
 MAX_BYTES = 134_217_728
 MAX_RECORD = 1_048_576
@@ -1359,6 +1360,7 @@ class Report:
     culprit: str | None = None
     line: int | None = None
     winner: str | None = None
+    removed: list[str] | None = None
     fingerprint: str | None = None
     file: str | None = None  # the one that holds `line`
 
@@ -1392,11 +1394,15 @@ def verify(data: bytes, expect: str | None = None) -> Copy:
     except Cheating as cheating:
         assert replay
         report = Report("cheating", cheating.code, replay.game.names[cheating.seat], line)
-    if replay:
-        report.fingerprint, s = fingerprint(replay.game.id), replay.current
-        if s.countersigned and s.places and report.verdict != "damaged":
-            report.winner = replay.game.names[s.places[0]]
-    return Copy(report, replay)
+    return Copy(with_result(report, replay) if replay else report, replay)
+
+
+def with_result(report: Report, replay: Replay) -> Report:
+    report.fingerprint, s, names = fingerprint(replay.game.id), replay.current, replay.game.names
+    if report.verdict != "damaged":
+        report.winner = names[s.places[0]] if s.countersigned and s.places else None
+        report.removed = [name for seat, name in enumerate(names) if seat not in s.members]
+    return report
 
 
 def compare(copies: dict[str, Copy]) -> Report:
@@ -1410,11 +1416,11 @@ def compare(copies: dict[str, Copy]) -> Report:
     if "cheating" in first:
         return first["cheating"]
     signed = Signed()
-    for file, report, replay in replays:
+    for file, _, replay in replays:
         for line, m in replay.authenticated:
             if code := signed.add(m):
                 culprit = replay.game.names[m.seat]
-                return Report("cheating", code, culprit, line, report.winner, report.fingerprint, file)
+                return with_result(Report("cheating", code, culprit, line, file=file), replay)
     return first.get("damaged") or first.get("valid") or max(replays, key=lambda r: r[2].current.position)[1]
 
 
@@ -1439,8 +1445,8 @@ def read_file(name: str) -> bytes:
 
 
 def describe(report: Report) -> str:
-    details = {key: value for key, value in asdict(report).items() if value is not None}
-    return "\n".join(f"{key + ':':13}{value}" for key, value in details.items())
+    details = asdict(report) | {"removed": ", ".join(report.removed or ())}
+    return "\n".join(f"{key + ':':13}{value}" for key, value in details.items() if value)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

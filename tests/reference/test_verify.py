@@ -17,7 +17,7 @@ SCRIPT = ROOT / "protocol" / "verify.py"
 VECTORS = ROOT / "protocol" / "vectors"
 INDEX = json.loads((VECTORS / "index.json").read_bytes())
 PRIMITIVES = json.loads((VECTORS / "primitives.json").read_bytes())
-FIELDS = ("verdict", "code", "culprit", "line", "winner")
+FIELDS = ("verdict", "code", "culprit", "line", "winner", "removed")
 unhex = bytes.fromhex
 
 
@@ -53,6 +53,34 @@ def point_hex(point):
 def test_each_transcript_gets_its_verdict(entry):
     report = verify.verify((VECTORS / entry["file"]).read_bytes(), entry["expect"]).report
     assert {key: getattr(report, key) for key in FIELDS} == {key: entry[key] for key in FIELDS}
+
+
+def stock_records(data):
+    """All that SPEC 9.1 asks for."""
+    try:
+        lines = data.decode().split("\n")
+    except UnicodeDecodeError as error:
+        raise verify.Damaged("bad-text", 1 + data.count(b"\n", 0, error.start)) from None
+    code = "not-a-transcript"
+    for number, line in enumerate(lines, 1):
+        if line.strip(" \t\r"):
+            try:
+                record = json.loads(line)
+            except ValueError:
+                raise verify.Damaged(code, number) from None
+            yield number, record
+            code = "bad-record"
+
+
+def test_splitting_lines_for_a_stock_parser_is_enough_for_every_required_vector(monkeypatch):
+    monkeypatch.setattr(verify, "records", stock_records)
+    for entry in INDEX["transcripts"]:
+        if (
+            VECTORS / entry["file"]
+        ).stat().st_size < 20_000:  # the larger ones are all as a writer leaves them
+            report = verify.verify((VECTORS / entry["file"]).read_bytes(), entry["expect"]).report
+            agrees = all(getattr(report, key) == entry[key] for key in FIELDS)
+            assert agrees or (not entry["required"] and report.verdict in ("damaged", "unfinished")), entry
 
 
 @pytest.mark.parametrize("entry", INDEX["comparisons"], ids=lambda entry: "+".join(entry["files"]))

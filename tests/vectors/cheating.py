@@ -5,7 +5,7 @@ import json
 from p2p_dubito.cheats import at_the_deal, in_votes
 from p2p_dubito.cheats.catalogue import CHEATS
 from p2p_dubito.cheats.game import table
-from tests.vectors.vector import Vector, first_player, last_line, written
+from tests.vectors.vector import Vector, first_player, gone, last_line, written
 
 
 def caught(cheat, data, name=None, about=None, line=None):
@@ -19,6 +19,7 @@ def caught(cheat, data, name=None, about=None, line=None):
         culprit=game.charter.names[cheat.culprit],
         line=line or last_line(data),
         winner=first_player(game) if game.state.countersigned else None,
+        removed=gone(game),
     )
 
 
@@ -62,7 +63,7 @@ def odd_evidence():
 
 
 def copies():
-    """Each is sound by itself."""
+    """None shows cheating by itself."""
     game = table("commit")
     voted = game.fork().remove(silent=[1]).run()
     first, second, again, third = map(game.honest, (0, 1, 1, 2))
@@ -71,12 +72,19 @@ def copies():
         ("another-commit", "Seat 1 commits differently.", written(game, first, again, third), "cut-short"),
         ("voted-out", "A vote overtakes the Commit step.", written(voted), "void"),
     ):
-        yield Vector(f"copies/{name}.jsonl", about, data, "unfinished", code)
+        yield Vector(
+            f"copies/{name}.jsonl", about, data, "unfinished", code, removed=["Bea"] if code == "void" else []
+        )
+    data = written(table("disclose")) + b"junk\n"
+    about = "Damaged, after the result is countersigned."
+    yield Vector(
+        "copies/torn-after-the-result.jsonl", about, data, "damaged", "bad-record", line=last_line(data)
+    )
 
 
 def comparisons():
     game = table("commit")
-    blameless = {"culprit": None, "file": None, "line": None}
+    blameless = {"culprit": None, "file": None, "line": None, "winner": None}
     yield {
         "files": ["copies/one-commit.jsonl", "copies/another-commit.jsonl"],
         "about": "A fork: one seat sent different commits to different peers.",
@@ -85,6 +93,27 @@ def comparisons():
         "culprit": game.charter.names[1],
         "file": "copies/another-commit.jsonl",
         "line": last_line(written(game)) + 2,
+        "winner": None,
+    }
+    yield {
+        "files": ["copies/another-commit.jsonl", "copies/torn-after-the-result.jsonl"],
+        "about": "A fork decides before damage, and the damaged copy had got as far as its result.",
+        "verdict": "cheating",
+        "code": "double-signed",
+        "culprit": game.charter.names[1],
+        "file": "copies/torn-after-the-result.jsonl",
+        "line": last_line(written(game)) + 2,
+        "winner": first_player(table()),
+    }
+    yield {
+        "files": ["unfinished/not-disclosed.jsonl", "copies/torn-after-the-result.jsonl"],
+        "about": "Damage decides, so there is no winner, though the sound copy has one.",
+        "verdict": "damaged",
+        "code": "bad-record",
+        "culprit": None,
+        "file": "copies/torn-after-the-result.jsonl",
+        "line": last_line(written(table("disclose"))) + 1,
+        "winner": None,
     }
     yield {
         "files": ["copies/one-commit.jsonl", "copies/voted-out.jsonl"],
@@ -92,12 +121,16 @@ def comparisons():
         "verdict": "unfinished",
         "code": "void",
     } | blameless
-    yield {
-        "files": ["unfinished/inside-a-step.jsonl", "valid/italian.jsonl"],
-        "about": "One copy stops early.",
-        "verdict": "valid",
-        "code": None,
-    } | blameless
+    yield (
+        {
+            "files": ["unfinished/inside-a-step.jsonl", "valid/italian.jsonl"],
+            "about": "One copy stops early.",
+            "verdict": "valid",
+            "code": None,
+        }
+        | blameless
+        | {"winner": first_player(table())}
+    )
 
 
 def vectors():

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from p2p_dubito.audit.lines import MAX_MESSAGES
 from p2p_dubito.audit.source import MAX_BYTES
+from p2p_dubito.cheats.game import table
 from p2p_dubito.core import referee
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.core.state import State, Terms
@@ -20,9 +21,17 @@ from tests.support.audits import resigned
 from tests.support.games import Game
 
 
-def draw(players=13):
-    """Everybody hands one seat all cards but one, and it then mixes them after every second play: valid."""
-    game = Game(0, players, Settings(rules=Rules(decks=2, next_claim="same", after_doubt="any"))).settle()
+def draw():
+    """Every play is a bluff of one card, and is caught: valid, with no winner."""
+    game = table()
+    while game.state.phase == "play":
+        game.move(game.bluff()).answer(game.state.speakers[0])
+    return game.run().transcript()
+
+
+def longest_game():
+    """A draw at 13 seats with two decks, in which one seat holds and mixes nearly every card: valid."""
+    game = Game(0, 13, Settings(rules=Rules(decks=2, next_claim="same", after_doubt="any"))).settle()
     hoarder = game.state.order[0]
     while game.state.phase != "end":
         board = game.state.table
@@ -70,5 +79,5 @@ def repeated_leaving():
 
 
 if __name__ == "__main__":
-    for make in (endless_votes, repeated_leaving, draw):
+    for make in (draw, endless_votes, repeated_leaving, longest_game):
         (Path(sys.argv[1]) / f"{make.__name__.replace('_', '-')}.jsonl").write_bytes(make())

@@ -11,15 +11,16 @@ from p2p_dubito.rules.cards import JOKER
 from p2p_dubito.rules.house import Rules
 from p2p_dubito.rules.moves import DiscardSet, Play
 from tests.vectors.gzips import stored
-from tests.vectors.vector import Vector, first_player, written
+from tests.vectors.vector import Vector, first_player, gone, written
 
 
 def valid(name, about, game):
-    return Vector(f"valid/{name}.jsonl", about, written(game.run()), "valid", winner=first_player(game))
+    data = written(game.run())
+    return Vector(f"valid/{name}.jsonl", about, data, "valid", winner=first_player(game), removed=gone(game))
 
 
-def unfinished(name, about, data, code="cut-short", winner=None):
-    return Vector(f"unfinished/{name}.jsonl", about, data, "unfinished", code, winner=winner)
+def unfinished(name, about, data, code="cut-short", winner=None, removed=None):
+    return Vector(f"unfinished/{name}.jsonl", about, data, "unfinished", code, winner=winner, removed=removed)
 
 
 def finished_games():
@@ -97,13 +98,27 @@ def unfinished_games():
         "vote-from-elsewhere", "A vote whose parent is unknown counts as it stands.", written(game)
     )
 
+    game = table("commit")
+    leaving = game.resigned(game.say(2, "leave"), parent=bytes(32).hex(), body={"because": "supper" * 100})
+    about = (
+        "A leaving with an unknown parent counts, though it has a body and is larger than a peer would keep."
+    )
+    votes = (game.vote(seat, [0, 1], leavers=[2]) for seat in (0, 1))
+    yield unfinished("large-leaving", about, written(game, leaving, *votes))
+
     game = table("commit", players=4).remove(leaving=[1, 3]).run()
     yield unfinished(
-        "void", "Two of four leave before the deal, and the others close.", written(game), "void"
+        "void",
+        "Two of four leave before the deal, and the others close.",
+        written(game),
+        "void",
+        removed=gone(game),
     )
     game = table().step().answer()
     game.remove(silent=[game.turn]).run()
-    yield unfinished("abandoned", "One of three falls silent.", written(game), "abandoned")
+    yield unfinished(
+        "abandoned", "One of three falls silent.", written(game), "abandoned", removed=gone(game)
+    )
 
     game = table("close")
     yield unfinished("not-countersigned", "Only the first seat has closed.", written(game, game.honest(0)))
@@ -141,7 +156,7 @@ def passed_on():
         "padded.jsonl.gz": ("As gzip with zeros after it", stored(data) + bytes(16)),
     }
     for name, (about, form) in forms.items():
-        yield Vector(f"unfinished/void-{name}", f"{about}.", form, "unfinished", "void")
+        yield Vector(f"unfinished/void-{name}", f"{about}.", form, "unfinished", "void", removed=["Ciro"])
 
 
 def vectors():

@@ -29,7 +29,7 @@ def test_every_code_has_a_vector():
 @pytest.mark.parametrize("entry", INDEX["transcripts"], ids=lambda entry: entry["file"])
 def test_the_auditor_gives_the_expected_verdict(entry):
     report = audit_transcript(FOLDER / entry["file"], expect=entry["expect"])
-    fields = ("verdict", "code", "culprit", "line", "winner")
+    fields = ("verdict", "code", "culprit", "line", "winner", *["removed"] * (report.verdict != "damaged"))
     assert {name: getattr(report, name) for name in fields} == {name: entry[name] for name in fields}
 
 
@@ -38,7 +38,7 @@ def test_copies_get_the_expected_joint_verdict(entry, capsys, monkeypatch):
     monkeypatch.chdir(FOLDER)
     command(audit, *entry["files"], "--json")
     report = json.loads(capsys.readouterr().out)
-    fields = ["verdict", "code", "culprit", "line", *(["file"] if entry["file"] else [])]
+    fields = ["verdict", "code", "culprit", "line", "winner", *(["file"] if entry["file"] else [])]
     assert {name: report[name] for name in fields} == {name: entry[name] for name in fields}
 
 

@@ -4,6 +4,12 @@ from typing import NamedTuple
 
 from p2p_dubito.core.transcript import write_lines
 
+# Files that a verifier need not read as ours do (SPEC 9.1).
+OTHER_FORMS = {
+    *(f"void-{form}" for form in ("crlf-bom", "utf-16le", "utf-16be", "pretty", "members", "padded")),
+    *("gzip-bomb", "gzip-cut-short", "evidence-over-many-lines", "key-repeated", "number-with-fraction"),
+}
+
 
 class Vector(NamedTuple):
     file: str
@@ -15,9 +21,13 @@ class Vector(NamedTuple):
     line: int | None = None
     winner: str | None = None
     expect: str | None = None
+    removed: list[str] | None = None
 
     def entry(self):
-        return {name: value for name, value in self._asdict().items() if name != "data"}
+        fields = {name: value for name, value in self._asdict().items() if name != "data"}
+        if self.verdict != "damaged":
+            fields["removed"] = self.removed or []
+        return fields | {"required": self.file.partition("/")[2].partition(".")[0] not in OTHER_FORMS}
 
 
 def written(game, *more, evidence=None):
@@ -27,6 +37,10 @@ def written(game, *more, evidence=None):
 
 def last_line(data):
     return data.count(b"\n")
+
+
+def gone(game):
+    return [name for seat, name in enumerate(game.charter.names) if seat not in game.state.members]
 
 
 def first_player(game):
