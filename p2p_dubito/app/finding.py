@@ -6,13 +6,13 @@ from pathlib import Path
 
 import trio
 
-from p2p_dubito.app.door import Door
-from p2p_dubito.app.sitting import Sitting
+from p2p_dubito.app.computer import Computer
+from p2p_dubito.app.screen import Screen
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Phrase
-from p2p_dubito.net.journal import SeatTaken, read_header
 from p2p_dubito.net.listing import Nearby
 from p2p_dubito.net.transport import Address
+from p2p_dubito.storage.journal import SeatTaken, read_header
 from p2p_dubito.text import tidy
 
 GATHERING_TIME = 0.3  # for a second table of the same name to answer
@@ -21,19 +21,23 @@ _POLL = 1.0
 
 
 async def find_table(
-    door: Door, wanted: str | None, *, watching: bool = False, tell: Callable[[str, Phrase | None], None]
+    computer: Computer,
+    wanted: str | None,
+    *,
+    watching: bool = False,
+    tell: Callable[[str, Phrase | None], None],
 ) -> Nearby | Address:
     """Wait for the table of that name, or for the only one. `tell` hears of a long wait and of trouble."""
     if wanted is not None and _looks_like_address(wanted):
         return Address.parse(wanted)
-    await door.browse()
+    await computer.browse()
     began, told = trio.current_time(), set[Phrase | None]()
 
     def named() -> list[Nearby]:
-        return [table for table in door.tables() if wanted is None or _same(table.info.table, wanted)]
+        return [table for table in computer.tables() if wanted is None or _same(table.info.table, wanted)]
 
     def fitting() -> list[Nearby]:
-        return [table for table in named() if watching or not table.info.game]
+        return [table for table in named() if watching or table.info.takes_players]
 
     while True:
         if fitting():
@@ -41,22 +45,22 @@ async def find_table(
         if len(tables := fitting()) == 1:
             return tables[0]
         if tables:
-            choices = ", ".join(f"{table.addresses[0]} ({table.info.players[0]})" for table in tables)
-            raise DubitoError(f"Several tables answer to that. Give one's address instead: {choices}.")
-        if trio.current_time() >= began + QUIET_TIME and door.network_problem not in told:
+            choices = [f"{table.addresses[0]} ({''.join(table.info.players[:1])})" for table in tables]
+            raise DubitoError(Phrase("error.tables.several", choices=choices))
+        if trio.current_time() >= began + QUIET_TIME and computer.network_problem not in told:
             if wanted is not None and named():
                 return named()[0]  # it will say why it seats nobody
-            told.add(door.network_problem)
-            tell(wanted or "", door.network_problem)
+            told.add(computer.network_problem)
+            tell(wanted or "", computer.network_problem)
         with trio.move_on_after(_POLL):
-            await door.tables_changed()
+            await computer.tables_changed()
 
 
-async def resume_game(door: Door, game: str | None, name: str | None) -> Sitting:
+async def resume_game(computer: Computer, game: str | None, name: str | None) -> Screen:
     """Take the latest seat that fits. Several players on one computer may be doing the same."""
     if game is not None and Path(game).is_file():
-        return await door.resume(door.home.saved_seat(Path(game)))
-    saved = door.resumable()
+        return await computer.resume(computer.home.saved_seat(Path(game)))
+    saved = computer.resumable()
     fitting = [
         each
         for each in saved
@@ -65,17 +69,20 @@ async def resume_game(door: Door, game: str | None, name: str | None) -> Sitting
     ]
     for each in fitting[:-1]:
         try:
-            return await door.resume(each)
+            return await computer.resume(each)
         except SeatTaken:
             continue
     if fitting:
-        return await door.resume(fitting[-1])
+        return await computer.resume(fitting[-1])
     if saved:
-        seats = "; ".join(f"{each.name} at {each.table} ({each.fingerprint})" for each in saved)
-        raise DubitoError(f"No unfinished game fits. Choose by table and --name from: {seats}.")
-    for path in door.home.journal_files():
+        seats = [
+            Phrase("error.resume.seat", name=each.name, table=each.table, game=each.fingerprint or "-")
+            for each in saved
+        ]
+        raise DubitoError(Phrase("error.resume.which", seats=seats))
+    for path in computer.home.journal_files():
         read_header(path)  # says what is wrong with one that could not be listed
-    raise DubitoError(f"No unfinished game is waiting in {door.home.path}. Start a new one with `dubito`.")
+    raise DubitoError(Phrase("error.resume.none", folder=computer.home.path))
 
 
 def _looks_like_address(text: str) -> bool:

@@ -5,12 +5,15 @@ from pathlib import Path
 
 import trio
 
-from p2p_dubito.app.door import SeatOptions, open_door
+from p2p_dubito.app.computer import open_computer
 from p2p_dubito.app.finding import find_table
-from p2p_dubito.app.sitting import Sitting
+from p2p_dubito.app.options import Options
+from p2p_dubito.app.screen import Screen
 from p2p_dubito.bots.local import GameResult
 from p2p_dubito.bots.strategy import Strategy, StrategyError
+from p2p_dubito.core.refusals import REASONS
 from p2p_dubito.errors import DubitoError, first_error
+from p2p_dubito.i18n import Phrase
 
 
 def play_at_table(
@@ -32,7 +35,7 @@ def play_at_table(
         raise StrategyError(f"{strategy!r} is not an instance of Strategy. Pass MyBot(), not MyBot.")
     if not 0 <= pause < float("inf"):
         raise DubitoError(f"A pause of {pause} seconds is out of range. Choose 0 or more.")
-    options = SeatOptions(
+    options = Options(
         name=name or type(strategy).__name__,
         interface=interface,
         pause=pause,
@@ -45,32 +48,30 @@ def play_at_table(
         raise first_error(group) from None
 
 
-async def _play(options: SeatOptions, table: str | None, code: str | None) -> Sitting:
-    async with open_door(options) as door:
-        sitting = await door.join(await find_table(door, table, tell=lambda name, problem: None), code)
+async def _play(options: Options, table: str | None, code: str | None) -> Screen:
+    async with open_computer(options) as computer:
+        screen = await computer.join(await find_table(computer, table, tell=lambda name, problem: None), code)
         try:
-            while sitting.view.stage != "over":
-                await sitting.changed(sitting.view)
+            while not screen.view.closed:
+                await screen.changed(screen.view)
         finally:
-            await sitting.leave()
-    return sitting
+            await screen.leave()
+    return screen
 
 
-def _result(sitting: Sitting) -> GameResult:
-    if sitting.failure:
-        raise sitting.failure
-    view, match = sitting.view, sitting.match
-    assert match is not None and view.ending is not None
-    state, board = match.situation.state, match.situation.state.board
-    if view.ending.kind == "cheating":
-        culprit = view.players[view.ending.seats[0]].name
-        raise DubitoError(f"{culprit} {view.ending.reason}. The proof is in {view.transcript}; audit it.")
-    if state.outcome is None or match.situation.removed:
-        raise DubitoError(
-            "The table went on without this seat, as it was silent for too long. Join a new game."
-        )
+def _result(screen: Screen) -> GameResult:
+    if screen.failure:
+        raise screen.failure
+    view, participant = screen.view, screen.participant
+    assert participant is not None and view.ending is not None
+    situation, board = participant.situation, participant.situation.state.board
+    if situation.evidence:
+        name, what = view.players[situation.evidence.culprit].name, REASONS[situation.evidence.code]
+        raise DubitoError(f"{name} {what}. The proof is in {view.transcript}; audit it.")
+    if situation.state.outcome is None or situation.removed:
+        raise DubitoError(Phrase("error.removed"))
     return GameResult(
-        outcome=state.outcome,
+        outcome=situation.state.outcome,
         winner=view.ending.winner,
         places=view.ending.places,
         plays=board.plays if board else 0,

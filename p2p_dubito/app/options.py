@@ -1,4 +1,4 @@
-"""Who takes a seat, and in which surroundings."""
+"""What the owner asked for when the program started, and the surroundings that a table runs in."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -14,29 +14,23 @@ from p2p_dubito.net.transport import Network
 if TYPE_CHECKING:
     from p2p_dubito.net.discovery import Discovery
 
-DEFAULT_PAUSE = 1.2
 
+class Options(Struct, frozen=True, kw_only=True):
+    """The owner's wishes, from the command line or the library."""
 
-class SeatOptions(Struct, frozen=True, kw_only=True):
     name: str | None = None
     interface: str | None = None
     pause: float | None = None  # seconds that a bot seems to think
     transcript: Path | None = None  # a copy, besides the one in the home folder
-    strategy: Callable[[], Strategy] | None = None  # plays this seat; called once for each game
-    bot_level: Level = DEFAULT_LEVEL  # from the command line
-    turn_ms: int | None = None  # overrides the table's turn time for this player
+    strategy: Callable[[], Strategy] | None = None  # plays the owner's seat; called once for each game
+    games: int = 1  # how many games that strategy stays for
+    bot_level: Level = DEFAULT_LEVEL  # of stand-ins, and of bots whose own cannot be restored
+    turn_ms: int | None = None  # overrides the table's turn time for the owner
 
 
-class Venue(Struct, frozen=True):
+class Surroundings(Struct, frozen=True):
+    """The disk and the network. Tests put in their own."""
+
     home: Home
     network: Network
     discovery: "Discovery | None"
-    offline: bool = False  # practice, on a network inside this process
-    keys: dict[bytes, bool] = {}  # of every seat in this process, and whether a person plays it
-
-
-class Companion(Struct, frozen=True):
-    """A bot that runs in somebody's process. `owner` gives that player's current key."""
-
-    level: str
-    owner: Callable[[], bytes]

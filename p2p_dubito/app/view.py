@@ -7,17 +7,41 @@ from typing import Literal
 
 from msgspec import Struct
 
+from p2p_dubito.app.standings import Standing
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.i18n import Phrase
 from p2p_dubito.net.cautions import Caution
+from p2p_dubito.net.table.frames import MemberState
 from p2p_dubito.rules.events import Event, Outcome, Played
 
 Stage = Literal["lobby", "dealing", "playing", "over"]
 Task = Literal["deal", "play", "answer", "open", "pile", "close", "vote", "return"]
 
 
-class PlayerView(Struct, frozen=True, kw_only=True):
+class PersonView(Struct, frozen=True, kw_only=True):
+    """Somebody who is at the table tonight, or has been."""
+
+    id: str
     name: str
+    bot: bool = False
+    state: MemberState = "ready"
+    online: bool = True
+    muted: bool = False
+    host: bool = False
+    computer: str = ""  # the name of the owner of the computer that holds their seats
+    lent: bool = False  # they play from a phone
+    mine: bool = False  # on this computer
+    old: bool = False  # their program speaks only wire version 1
+
+
+class PlayerView(Struct, frozen=True, kw_only=True):
+    """One seat of the game on show, or of the next."""
+
+    name: str
+    id: str = ""  # as in `people`
+    computer: str = ""
+    lent: bool = False
+    away: bool = False
     bot: bool = False  # as the seat declares itself
     cards: int = 0
     online: bool = True
@@ -37,11 +61,23 @@ class Waiting(Struct, frozen=True, kw_only=True):
     asks: bool = False  # the player may choose to go on without them
 
 
+class PauseView(Struct, frozen=True, kw_only=True):
+    """Every clock stands still. `by` is None if that is because everybody is away."""
+
+    by: int | None
+    since: float
+    until: float | None  # at the latest
+
+
 class ChatLine(Struct, frozen=True, kw_only=True):
+    """Something said, or the news that this person's seat has been handed to another phone."""
+
     number: int  # rises by one a line, so a screen can tell what is new
-    seat: int
+    seat: int | None  # None if they are not among `players`
     name: str
     text: str
+    person: str = ""
+    kind: Literal["said", "handed-over"] = "said"
 
 
 class Checks(Struct, frozen=True, kw_only=True):
@@ -60,7 +96,7 @@ class Checks(Struct, frozen=True, kw_only=True):
 class Ending(Struct, frozen=True, kw_only=True):
     """Why the game is over for this player.
 
-    `cheating` names `seats` = (culprit,), a refusal `code` and its `reason` in plain English. `void` names
+    `cheating` names `seats` = (culprit,), a refusal `code`. `void` names
     the seats that held up the deal. `removed` and `left` are about this player; `closed` is a lobby or a
     seat that stopped early, for `reason`.
     """
@@ -70,11 +106,13 @@ class Ending(Struct, frozen=True, kw_only=True):
     places: tuple[int, ...] = ()
     seats: tuple[int, ...] = ()
     code: str | None = None
+    reason: Phrase | None = None
     evidence: str | None = None  # the path of a second file that holds the proof, if the transcript cannot
-    reason: str | None = None
 
 
 class TableView(Struct, frozen=True, kw_only=True):
+    """All that one screen may know. In the lobby, `players` are those who are ready or awaited."""
+
     stage: Stage
     table: str
     settings: Settings
@@ -82,7 +120,31 @@ class TableView(Struct, frozen=True, kw_only=True):
     me: int | None  # None for a spectator
     fingerprint: str  # in the lobby, of the table as it stands
 
+    closed: bool = False  # this screen is at its end
+
+    # The evening.
+    person: str | None = None  # this screen's id in `people`; None for a display
+    people: tuple[PersonView, ...] = ()
+    host: str | None = None  # their name; None while the table looks for one
+    game_number: int = 0  # how many have been dealt
+    running: bool = False  # a game is on, whether or not this screen shows it
+    standings: tuple[Standing[str], ...] = ()
+    standings_differ: tuple[str, ...] = ()  # the owners of computers that count other games
+    ended: bool = False  # it is time for the podium
+    leaving: bool = False  # this person goes home once a stand-in has finished the game
+    takes_along: tuple[str, ...] = ()  # the bots and phones that go if this owner does
+    old_peers: tuple[str, ...] = ()  # the names of those who speak only wire version 1
+    old_host: bool = False  # one of them runs the lobby
+    practice: bool = False
+    speed: str = "normal"  # of this computer's bots
+    checked_by: str | None = None  # for a phone or a display, the owner of the computer that verifies
+
     # The lobby.
+    can_start: bool = False
+    can_ready: bool = False
+    dealing_soon: bool = False
+    changed_from: Settings | None = None  # the settings before the host's changes, until the next deal
+    code: str | None = None  # for the owner's eyes only
     seats: int | None = None  # the game starts when this many are in; None: when the host says
     hosting: bool = False
     private: bool = False
@@ -105,6 +167,12 @@ class TableView(Struct, frozen=True, kw_only=True):
     doubt_until: float | None = None  # the claim is surely open until then
     auto_move_at: float | None = None  # when this client will move for an idle player
     waiting: Waiting | None = None
+    pause: PauseView | None = None
+    can_pause: bool = False
+    can_give_time: tuple[int, ...] = ()  # to these seats
+    away: bool = False
+    away_at: float | None = None  # when this computer will mark an idle player away
+    out_of_game: Literal["left", "removed"] | None = None  # why this person only watches
     events: tuple[Event, ...] = ()
     checks: Checks = Checks()
     chat: tuple[ChatLine, ...] = ()  # the latest lines, without muted players
@@ -112,6 +180,4 @@ class TableView(Struct, frozen=True, kw_only=True):
     # The end. `ending` appears with the result; the stage is "over" once the transcript is saved too.
     ending: Ending | None = None
     transcript: str | None = None  # its path
-    can_rematch: bool = False
-    rematch_by: int | None = None  # who has proposed one
-    notice: str | None = None  # trouble that the player should know of, such as a full disk
+    notice: Phrase | None = None  # trouble that the player should know of, such as a full disk

@@ -24,7 +24,7 @@ def configure_front_door(parser: argparse.ArgumentParser) -> None:
     _add_screen_options(parser)
     _add_interface(parser)
     _add_saving_and_pause(parser)
-    parser.set_defaults(**_DEFAULTS, no_open=False, bot=False, bot_level="normal")
+    parser.set_defaults(**_DEFAULTS, no_open=False, bot=False, games=1, bot_level="normal")
 
 
 def configure_practice(parser: argparse.ArgumentParser) -> None:
@@ -143,6 +143,7 @@ def _add_seat_options(parser: argparse.ArgumentParser) -> None:
     _add_screen_options(parser)
     _add_saving_and_pause(parser)
     parser.add_argument("--bot", action="store_true", help=words("cli.seat.bot"))
+    parser.add_argument("--games", type=_count, default=1, metavar="N", help=words("cli.seat.games"))
     parser.add_argument(
         "--bot-level",
         choices=_Levels(("easy", "normal", "hard")),
@@ -165,6 +166,12 @@ def _add_table_options(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--keep-hands-secret", action="store_true", help=words("cli.seat.keep-hands-secret"))
     add_rule_options(parser)
+
+
+def _count(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 10 and int(text) > 0):
+        raise argparse.ArgumentTypeError(command_language()("cli.not-a-count", text=repr(text)))
+    return int(text)
 
 
 def _seconds(text: str) -> float:

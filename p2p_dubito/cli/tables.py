@@ -56,8 +56,8 @@ def _in_words(words: Language, table: "Nearby") -> str:
     if info.private:
         state += f", {words('terminal.nearby.private')}"
     line = f"{info.table} ({state}): {', '.join(info.players)}"
-    if info.game and not info.spectators:
+    if not (info.takes_players or info.spectators):
         return line
-    command = f"dubito {'watch' if info.game else 'join'} {table.addresses[0].for_shell()}"
+    command = f"dubito {'join' if info.takes_players else 'watch'} {table.addresses[0].for_shell()}"
     code = f" --code {words('cli.value.phrase')}" if info.private else ""
     return f"{line}\n  {command}{code}"

@@ -11,18 +11,19 @@ from pathlib import Path
 
 import trio
 
-from p2p_dubito.app.door import PRACTICE, CodeNeeded, Door, SeatOptions, open_door
+from p2p_dubito.app.computer import PRACTICE, Computer, open_computer
 from p2p_dubito.app.finding import find_table, resume_game
 from p2p_dubito.app.home import Home
-from p2p_dubito.app.sitting import Sitting
+from p2p_dubito.app.options import Options
+from p2p_dubito.app.screen import Screen
 from p2p_dubito.bots.levels import level_from_command_line, make_bot
 from p2p_dubito.cli.house import settings_from
 from p2p_dubito.cli.language import command_language
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.errors import DubitoError, first_error
 from p2p_dubito.i18n import Phrase
+from p2p_dubito.net.guest import CodeNeeded
 from p2p_dubito.net.listing import Nearby
-from p2p_dubito.text import printable
 from p2p_dubito.ui.terminal.run import ask_code, choose_table, run_terminal
 
 _SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
@@ -30,7 +31,7 @@ _SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if
 
 def take_seat(args: argparse.Namespace) -> int:
     if problem := Home().set_aside_bad_settings():
-        print(printable(problem), file=sys.stderr)
+        print(command_language().say(problem), file=sys.stderr)
     try:
         return trio.run(_session, args)
     except BaseExceptionGroup as group:
@@ -38,13 +39,16 @@ def take_seat(args: argparse.Namespace) -> int:
 
 
 async def _session(args: argparse.Namespace) -> int:
+    if args.games > 1 and not args.bot:
+        raise DubitoError(Phrase("error.games-need-bot"))
     args.bot_level = level_from_command_line(args.bot_level)
-    options = SeatOptions(
+    options = Options(
         name=args.name,
         interface=args.interface,
         pause=args.pause,
         transcript=None if args.transcript is None else Path(args.transcript).expanduser().resolve(),
         strategy=partial(make_bot, args.bot_level) if args.bot else None,
+        games=args.games,
         bot_level=args.bot_level,
         turn_ms=_milliseconds(args.turn_time) if args.command in ("join", "resume") else None,
     )
@@ -52,25 +56,29 @@ async def _session(args: argparse.Namespace) -> int:
         number for number in _SIGNALS if signal.getsignal(number) != signal.SIG_IGN or number == signal.SIGINT
     ]
     with trio.open_signal_receiver(*heeded) as signals:
-        async with open_door(options) as door:
-            stopped_by = await _until_signal(door, args, signals)
+        async with open_computer(options) as computer:
+            stopped_by = await _until_signal(computer, args, signals)
             # Only a player's own wish gives a seat up. A shutdown or a closed terminal keeps it.
             kept = stopped_by not in (None, signal.SIGINT)
-            if door.sitting and not kept:
-                await door.sitting.leave()
-    if sitting := door.sitting:
-        if sitting.failure:
-            raise sitting.failure
-        if sitting.last_transcript:
-            _say("cli.saved", path=sitting.last_transcript)
-        if kept and sitting.view.me is not None and sitting.match and not sitting.match.finished:
+            if computer.screen and not kept:
+                await computer.screen.leave()
+    if screen := computer.screen:
+        if screen.failure:
+            raise screen.failure
+        if screen.last_transcript:
+            _say("cli.saved", path=screen.last_transcript)
+        if screen.view.notice and screen.autoplay:
+            print(command_language().say(screen.view.notice), file=sys.stderr)
+        if kept and screen.table.saving.resumable:
             _say("cli.resumable")
     return 128 + stopped_by if stopped_by else 0
 
 
-async def _until_signal(door: Door, args: argparse.Namespace, signals: AsyncIterator[int]) -> int | None:
+async def _until_signal(
+    computer: Computer, args: argparse.Namespace, signals: AsyncIterator[int]
+) -> int | None:
     async def play() -> None:
-        await _show(door, await _sit_down(door, args), args)
+        await _show(computer, await _sit_down(computer, args), args)
         nursery.cancel_scope.cancel()
 
     async with trio.open_nursery() as nursery:
@@ -81,14 +89,16 @@ async def _until_signal(door: Door, args: argparse.Namespace, signals: AsyncIter
     return None
 
 
-async def _sit_down(door: Door, args: argparse.Namespace) -> Sitting | None:
+async def _sit_down(computer: Computer, args: argparse.Namespace) -> Screen | None:
     match args.command:
         case "practice":
-            return await door.practice(seats=args.players, settings=_settings(args), bot_level=args.bot_level)
+            return await computer.practice(
+                seats=args.players, settings=_settings(args), bot_level=args.bot_level
+            )
         case "host":
             if args.bot and args.players is None:
                 raise DubitoError(Phrase("error.bot-needs-players"))
-            return await door.host(
+            return await computer.host(
                 table=args.table,
                 settings=_settings(args),
                 seats=args.players,
@@ -98,20 +108,20 @@ async def _sit_down(door: Door, args: argparse.Namespace) -> Sitting | None:
                 bot_level=args.bot_level,
             )
         case "join" | "watch":
-            return await _visit(door, args)
+            return await _visit(computer, args)
         case "resume":
-            return await resume_game(door, args.game, args.name)
+            return await resume_game(computer, args.game, args.name)
     return None
 
 
-async def _visit(door: Door, args: argparse.Namespace) -> Sitting:
+async def _visit(computer: Computer, args: argparse.Namespace) -> Screen:
     watching = args.command == "watch"
     target = (
-        await choose_table(door, running=watching)
+        await choose_table(computer, running=watching)
         if args.target is None
-        else await find_table(door, args.target, watching=watching, tell=_tell_seeking)
+        else await find_table(computer, args.target, watching=watching, tell=_tell_seeking)
     )
-    enter = door.watch if watching else door.join
+    enter = computer.watch if watching else computer.join
     try:
         return await enter(target, args.code)
     except CodeNeeded:
@@ -129,13 +139,13 @@ def _tell_seeking(name: str, problem: Phrase | None) -> None:
         print(command_language().say(problem), file=sys.stderr, flush=True)
 
 
-async def _show(door: Door, sitting: Sitting | None, args: argparse.Namespace) -> None:
+async def _show(computer: Computer, screen: Screen | None, args: argparse.Namespace) -> None:
     if (args.ui or ("web" if not args.bot and _is_terminal() and _has_desktop() else "terminal")) == "web":
         from p2p_dubito.ui.web.server import run_web
 
-        await run_web(door, sitting, open_browser=not args.no_open and _may_open_browser())
+        await run_web(computer, screen, open_browser=not args.no_open and _may_open_browser())
     else:
-        await run_terminal(door, sitting)
+        await run_terminal(computer, screen)
 
 
 def _is_terminal() -> bool:

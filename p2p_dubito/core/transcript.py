@@ -1,6 +1,8 @@
 """Writing a game as JSON Lines. Peers that hold the same messages write the same bytes."""
 
 from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
 
 import msgspec
 
@@ -47,3 +49,14 @@ def _line(charter: Charter, message: Message) -> dict[str, object]:
     """The name is for a human reader, and an auditor checks it against the seat."""
     fields = msgspec.structs.asdict(message) | {"body": msgspec.Raw(canonical(message.body))}
     return {"by": charter.players[message.seat].name, **fields}
+
+
+def messages_in(data: bytes) -> list[Message]:
+    """The messages of a transcript that has passed an audit, as far as each has a line of its own."""
+    messages = []
+    for line in data.splitlines()[1:]:
+        with suppress(ValueError, KeyError, TypeError):
+            record = msgspec.json.decode(line, type=dict[str, Any])
+            for each in record.get("messages", [record]):
+                messages.append(Message.parse({key: each[key] for key in Message.__struct_fields__}))
+    return messages

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 
 import trio
 
+from p2p_dubito.crypto.signing import SigningKey
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Phrase
 from p2p_dubito.logs import short_key
@@ -17,7 +18,7 @@ from p2p_dubito.net.listing import MAX_LISTING, BadListing, Nearby, parse_listin
 from p2p_dubito.net.pake import SECONDS_PER_HOST_GUESS, CodeProof, WrongCode
 from p2p_dubito.net.race import first_to_open
 from p2p_dubito.net.server import serve
-from p2p_dubito.net.tls import Identity, open_as_client
+from p2p_dubito.net.tls import open_as_client
 from p2p_dubito.net.transport import MAX_ADDRESSES, Address, Network, remote_host
 from p2p_dubito.text import tidy
 from p2p_dubito.version import OLDEST_WIRE_VERSION, WIRE_VERSION
@@ -25,7 +26,6 @@ from p2p_dubito.version import OLDEST_WIRE_VERSION, WIRE_VERSION
 __all__ = [
     "MAX_FRAME",
     "Channel",
-    "Identity",
     "LinkClosed",
     "Unreachable",
     "WrongCode",
@@ -83,7 +83,7 @@ class _Answer(trio.abc.AsyncResource):
 async def connect(
     network: Network,
     addresses: Sequence[Address],
-    identity: Identity,
+    key: SigningKey,
     *,
     expect_key: bytes | None = None,
     code: str | None = None,
@@ -94,11 +94,11 @@ async def connect(
     Only the first to answer gets our proof, so the server's handler runs once and one guess is spent.
     `version` is the highest version of the wire to speak.
     """
-    answer = await _first_answer(network, addresses, identity.key.public, expect_key, version)
+    answer = await _first_answer(network, addresses, key.public, expect_key, version)
     channel = answer.channel
     try:
         with trio.fail_after(HANDSHAKE_TIME):
-            signature = identity.key.sign(handshake.CLIENT_PURPOSE, answer.binding)
+            signature = key.sign(handshake.CLIENT_PURPOSE, answer.binding)
             if code is None:
                 await channel.send(signature)
             else:

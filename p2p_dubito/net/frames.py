@@ -60,6 +60,13 @@ class Watch(_Frame, frozen=True):
     pass
 
 
+class Enter(_Frame, frozen=True):
+    """Opens a link between two computers of a table. With no `evening`, it only asks for the roster."""
+
+    evening: Hex
+    name: Annotated[str, Meta(max_length=MAX_NAME)]  # of the computer's owner
+
+
 # The answers.
 
 
@@ -156,7 +163,7 @@ class _Typed(Struct):
 
 F = TypeVar("F")
 
-HELLO: msgspec.json.Decoder[Join | Link | Watch] = msgspec.json.Decoder(Join | Link | Watch)
+HELLO: msgspec.json.Decoder[Join | Link | Watch | Enter] = msgspec.json.Decoder(Join | Link | Watch | Enter)
 ANSWER: msgspec.json.Decoder[Refuse | Roster | Start] = msgspec.json.Decoder(Refuse | Roster | Start)
 IN_GAME: msgspec.json.Decoder[Posts | Status | Timers | Aside] = msgspec.json.Decoder(
     Posts | Status | Timers | Aside
@@ -165,7 +172,7 @@ IN_GAME: msgspec.json.Decoder[Posts | Status | Timers | Aside] = msgspec.json.De
 KEEP_ALIVE = b""
 
 
-def encode(frame: _Frame) -> bytes:
+def encode(frame: Struct) -> bytes:
     return msgspec.json.encode(frame)
 
 

@@ -1,4 +1,4 @@
-"""A guest's side of a lobby."""
+"""A guest's side of the lobby of wire version 1, for a host that speaks nothing newer (SPEC 13.1)."""
 
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
@@ -7,16 +7,17 @@ from functools import partial
 import trio
 
 from p2p_dubito.core.charter import BadCharter, Charter, Player
+from p2p_dubito.crypto.signing import SigningKey
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Phrase
 from p2p_dubito.net import frames
 from p2p_dubito.net.cautions import Caution, ChangedRules, computers_by_address, table_cautions
 from p2p_dubito.net.channel import Channel, LinkClosed, Unreachable, connect
-from p2p_dubito.net.mesh import Routes
 from p2p_dubito.net.start_check import SettingsWatch, check_entry, check_start
-from p2p_dubito.net.transport import MEMORY_HOST, Address
+from p2p_dubito.net.transport import Address, Network
 from p2p_dubito.net.wire import SILENCE_TIME, Wire
 from p2p_dubito.rules.house import MIN_PLAYERS
+from p2p_dubito.version import OLDEST_WIRE_VERSION, WIRE_VERSION
 
 CALLS = 3
 
@@ -32,7 +33,14 @@ _REFUSALS = {
 _LOST = Phrase("error.host-gone")
 
 
+def refusal(why: str) -> DubitoError:
+    """The error for the `why` of a refusal. Anything unknown means that the host is gone."""
+    return CodeNeeded() if why == "code" else DubitoError(_REFUSALS.get(why, _LOST))
+
+
 class CodeNeeded(DubitoError):
+    """The table is private, and no code was given."""
+
     def __init__(self) -> None:
         super().__init__(Phrase("error.code.needed"))
 
@@ -42,7 +50,6 @@ class Guest:
 
     def __init__(self, channel: Channel, key: bytes, hello: frames.Join | frames.Watch, first: bytes) -> None:
         self._channel = channel
-        self._hello = hello
         self._entry: Player | None = None
         if isinstance(hello, frames.Join):
             self._entry = Player(name=hello.name, bot=hello.bot, key=key.hex(), nonce=hello.nonce)
@@ -68,14 +75,18 @@ class Guest:
 
     @staticmethod
     async def knock(
-        routes: Routes, addresses: Sequence[Address], key: bytes | None, hello: frames.Join | frames.Watch
+        network: Network,
+        own: SigningKey,
+        addresses: Sequence[Address],
+        key: bytes | None,
+        code: str | None,
+        hello: frames.Join | frames.Watch,
     ) -> "Guest":
-        code = None if isinstance(hello, frames.Join) and hello.ticket else routes.code
-        channel = await _call(routes, addresses, key, code)
+        channel = await call(network, own, addresses, key, code, OLDEST_WIRE_VERSION)
         try:
             with trio.fail_after(SILENCE_TIME):
                 await channel.send(frames.encode(hello))
-                return Guest(channel, routes.identity.key.public, hello, await channel.receive())
+                return Guest(channel, own.public, hello, await channel.receive())
         except BaseException as error:
             await trio.aclose_forcefully(channel)
             if isinstance(error, LinkClosed | trio.TooSlowError):
@@ -84,10 +95,7 @@ class Guest:
 
     async def wait(self, on_change: Callable[[], None]) -> list[tuple[str, ...]]:
         """Until the game starts. Raises DubitoError if it never will."""
-        hello = self._hello
-        hosts_bot = isinstance(hello, frames.Join) and hello.bot and bool(hello.ticket)
-        wire = Wire(self._channel, in_process=hosts_bot and self._channel.peer_host == MEMORY_HOST)
-        failure = DubitoError(_LOST)
+        wire, failure = Wire(self._channel), DubitoError(_LOST)
 
         async def on_frame(frame: bytes) -> None:
             nonlocal failure
@@ -114,7 +122,7 @@ class Guest:
     def _read(self, data: bytes) -> None:
         frame = frames.decode(data, frames.ANSWER)
         if isinstance(frame, frames.Refuse):
-            raise CodeNeeded() if frame.why == "code" else DubitoError(_REFUSALS.get(frame.why, _LOST))
+            raise refusal(frame.why)
         try:
             draft = Charter.parse(frame.charter, least=1 if isinstance(frame, frames.Roster) else MIN_PLAYERS)
         except BadCharter:
@@ -138,10 +146,17 @@ class Guest:
         self.addresses = book
 
 
-async def _call(routes: Routes, addresses: Sequence[Address], key: bytes | None, code: str | None) -> Channel:
+async def call(
+    network: Network,
+    own: SigningKey,
+    addresses: Sequence[Address],
+    key: bytes | None,
+    code: str | None,
+    version: int = WIRE_VERSION,
+) -> Channel:
     """A table whose key we know has just been heard, so a call that fails was more likely lost on the way."""
-    call = partial(connect, routes.network, addresses, routes.identity, expect_key=key, code=code)
+    attempt = partial(connect, network, addresses, own, expect_key=key, code=code, version=version)
     for _ in range(CALLS - 1 if key else 0):
         with suppress(Unreachable):
-            return await call()
-    return await call()
+            return await attempt()
+    return await attempt()

@@ -55,7 +55,7 @@ class Channel(trio.abc.AsyncResource):
 
     def __init__(
         self,
-        stream: trio.SSLStream[trio.abc.Stream],
+        stream: trio.abc.Stream,
         peer_host: str,
         address: Address | None,
         version: int = WIRE_VERSION,
@@ -66,6 +66,7 @@ class Channel(trio.abc.AsyncResource):
         self.peer_host = peer_host
         self.address = address
         self.knows_code = False
+        self.in_process = not isinstance(stream, trio.SSLStream)
         self._stream = stream
         self._sending = trio.StrictFIFOLock()
         self._received = bytearray()
@@ -122,7 +123,9 @@ class Channel(trio.abc.AsyncResource):
 
     async def aclose(self) -> None:
         self._closed = True
-        transport = self._stream.transport_stream
+        transport = (
+            self._stream.transport_stream if isinstance(self._stream, trio.SSLStream) else self._stream
+        )
         in_use = self._reading or self._sending.locked()  # sharing the socket would crash the other task
         try:
             if isinstance(transport, trio.SocketStream) and not in_use:

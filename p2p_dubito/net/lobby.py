@@ -1,173 +1,166 @@
-"""The host's side of a lobby. Once the game starts, the host is a seat like any other."""
+"""The host's side of the lobby of wire version 1, for guests that speak nothing newer (SPEC 13.1).
+
+Such a guest knows one game at a time. It waits in a lobby whose host is one of the seats, is sent the
+charter, and hangs up. So each is shown to the roster as a computer with one person, who is always ready.
+"""
 
 import hmac
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from typing import NamedTuple
 
-import trio
-from msgspec.structs import replace
-
-from p2p_dubito.core.charter import BadCharter, Charter, Player
-from p2p_dubito.core.settings import Settings
-from p2p_dubito.errors import DubitoError
-from p2p_dubito.i18n import Phrase
-from p2p_dubito.names import seat_name
+from p2p_dubito.core.charter import BadCharter, Player
+from p2p_dubito.crypto.hashing import digest
 from p2p_dubito.net import frames
-from p2p_dubito.net.cautions import Caution, computers_by_address, table_cautions
 from p2p_dubito.net.channel import Channel
 from p2p_dubito.net.mesh import MAX_SPECTATORS
-from p2p_dubito.net.transport import MEMORY_HOST, Address
+from p2p_dubito.net.table import deals
+from p2p_dubito.net.table.frames import Entry, Presence, Roster
+from p2p_dubito.net.table.roster import has_room, is_barred
 from p2p_dubito.net.wire import SILENCE_TIME, Wire
-from p2p_dubito.rules.house import MAX_PLAYERS, MIN_PLAYERS
 
 
-class Lobby:
-    """The host is seat 0. The `ticket` stands in for a code; with `invited_only`, nothing else does."""
+class _Guest(NamedTuple):
+    link: Wire
+    host_key: str  # the seat key that it met, which must be in every charter that it is sent
+    nonce: str
+    entry: Entry
+    addresses: tuple[str, ...]
 
-    def __init__(
-        self,
-        draft: Charter,
-        seats: int | None,
-        own_addresses: Callable[[], Sequence[Address]],
-        on_change: Callable[[], None],
-        *,
-        invited_only: bool,
-    ) -> None:
-        self.draft = draft
-        self.seats = seats
+
+def old_member_key(name: str, host: str = "") -> str:
+    """An old peer has new keys for each game, so it is known by its name and its address."""
+    return digest("table old peer", name.encode(), host.encode()).hex()
+
+
+class OldGuests:
+    """The old peers that wait for the next game. The `ticket` stands in for a code in a rematch offer."""
+
+    def __init__(self, on_change: Callable[[], None]) -> None:
         self.ticket = os.urandom(16).hex()
-        self.invited_only = invited_only
-        self.start_frame: frames.Start | None = None
-        self.ended = trio.Event()
-        self._own_addresses = own_addresses
         self._on_change = on_change
-        self._guests: dict[str, tuple[Wire, tuple[str, ...]]] = {}  # by key, with where they listen
-        self._own_bots: dict[str, int] = {}  # by key, with their ports
-        self._watchers: set[Wire] = set()
-        self._book = self._address_book()
+        self._guests: dict[str, _Guest] = {}  # by member key
+        self._watchers: dict[Wire, str] = {}  # with the seat key that each met
+        self._shown: dict[Wire, bytes] = {}
 
     @property
-    def free_seats(self) -> int:
-        return (self.seats or MAX_PLAYERS) - len(self.draft.players)
+    def seated(self) -> bool:
+        return bool(self._guests)
+
+    @property
+    def nonces(self) -> dict[str, str]:
+        return {guest.entry.seat: guest.nonce for guest in self._guests.values()}
 
     def is_invited(self, hello: frames.Join) -> bool:
         return hmac.compare_digest(hello.ticket, self.ticket)
 
-    def cautions(self) -> tuple[Caution, ...]:
-        players = self.draft.players
-        programs = [0 if player.key in self._own_bots else seat for seat, player in enumerate(players)]
-        planned = None if self.start_frame else self.seats
-        return table_cautions(self.draft, computers_by_address(self._book) or programs, planned)
+    def presences(self, terms: str) -> dict[str, Presence]:
+        return {
+            key: Presence(people=(guest.entry,), addresses=guest.addresses, terms=terms)
+            for key, guest in self._guests.items()
+        }
 
-    def change_settings(self, settings: Settings) -> None:
-        self._update(replace(self.draft, settings=settings))
-        for wire in () if settings.spectators else self._watchers:
-            _send_off(wire, frames.Refuse("no-spectators"))
-
-    def turn_away(self, seat: int) -> None:
-        if not 0 < seat < len(self.draft.players):
-            raise DubitoError(Phrase("error.no-such-guest"))
-        key = self.draft.players[seat].key
-        _send_off(self._guests[key][0], frames.Refuse("turned-away"))
-        self._unseat(key)
-
-    def start(self) -> None:
-        if len(self.draft.players) < MIN_PLAYERS:
-            raise DubitoError(Phrase("error.too-few", least=MIN_PLAYERS))
-        self._book = self._address_book()
-        self.start_frame = frames.Start(frames.plain(self.draft), self._book)
-        self._end(self.start_frame)
-
-    def close(self) -> None:
-        self._end(frames.Refuse("closed"))
-
-    async def emptied(self) -> None:
-        """Wait until the last word has gone out to everybody."""
-        for wire in self._wires():
-            await wire.closed.wait()
-
-    async def seat(self, channel: Channel, hello: frames.Join) -> None:
-        key = channel.peer_key.hex()
-        name = seat_name(hello.name, self.draft.names)
-        player = Player(name=name, bot=hello.bot, key=key, nonce=hello.nonce)
+    async def seat(self, channel: Channel, hello: frames.Join, roster: Roster) -> str | None:
+        """Until the guest goes or is dealt in. Returns why not, if it is refused."""
+        seat = channel.peer_key.hex()
         try:
-            player.check()
+            Player(name="?", bot=hello.bot, key=seat, nonce=hello.nonce).check()
         except BadCharter:
-            return
-        if channel.peer_key in self.draft.keys or not self.free_seats:
-            await channel.send(frames.encode(frames.Refuse("full")))
-            return
-        addresses = frames.read_addresses(hello.addresses, channel.peer_host)
-        if channel.peer_host == MEMORY_HOST and hello.bot and self.is_invited(hello) and addresses:
-            self._own_bots[key] = addresses[0].port
-        wire = Wire(channel, in_process=key in self._own_bots)
-        self._guests[key] = (wire, frames.write_addresses(addresses))
-        self._update(replace(self.draft, players=(*self.draft.players, player)))
-        if len(self.draft.players) == self.seats:
-            self.start()
+            return None
+        key = old_member_key(hello.name, channel.peer_host)
+        key = old_member_key(seat) if key in self._guests else key
+        entry = Entry(
+            key=key, name=hello.name, kind="owner", bot=hello.bot, wish="ready", seat=seat, voucher=None
+        )
+        others = [member for member in roster.members if member.key != key]
+        if is_barred(roster, key, channel.peer_host, hello.name):
+            return "turned-away"
+        if not has_room(others, entry) or any(
+            seat == each.seat or hello.nonce == each.key for each in others
+        ):
+            return "full"
+        addresses = frames.write_addresses(frames.read_addresses(hello.addresses, channel.peer_host))
+        guest = self._guests[key] = _Guest(
+            Wire(channel), channel.own_key.hex(), hello.nonce, entry, addresses
+        )
         try:
-            await wire.run(_expect_nothing)
+            await self._hold(guest.link)
         finally:
-            if key in self._guests and self._guests[key][0] is wire and not self.ended.is_set():
-                self._unseat(key)
+            if self._guests.get(key) is guest:
+                del self._guests[key]
+                self._on_change()
+        return None
 
-    async def show(self, channel: Channel) -> None:
+    async def let_watch(self, channel: Channel) -> str | None:
         """Let a spectator wait for the game."""
         if len(self._watchers) >= MAX_SPECTATORS:
-            await channel.send(frames.encode(frames.Refuse("full")))
-            return
-        self._watchers.add(wire := Wire(channel))
-        wire.send(self._roster())
+            return "full"
+        self._watchers[link := Wire(channel)] = channel.own_key.hex()
         try:
-            await wire.run(_expect_nothing)
+            await self._hold(link)
         finally:
-            self._watchers.discard(wire)
+            self._watchers.pop(link, None)
+        return None
 
-    def _address_book(self) -> tuple[tuple[str, ...], ...]:
-        """The host's bots are wherever the host is now, which may not be where they sat down."""
-        own = self._own_addresses()
-        guests = (
-            frames.write_addresses(Address(host, self._own_bots[player.key]) for host, _ in own)
-            if player.key in self._own_bots
-            else self._guests[player.key][1]
-            for player in self.draft.players[1:]
-        )
-        return (frames.write_addresses(own), *guests)
+    def show(self, roster: Roster) -> None:
+        """Bring every guest's lobby up to date."""
+        listed = [member for member in roster.members if member.state in ("ready", "awaited")]
+        states = {member.key: member.state for member in roster.members}
+        for key in list(self._guests):
+            if states.get(key) != "ready":
+                why = "turned-away" if states.get(key) == "turned-away" else "full"
+                _send_off(self._guests.pop(key).link, frames.Refuse(why))
+        for link, host_key in self._waiting().items():
+            seats = [member for member in listed if member.state == "ready" or member.seat == host_key]
+            if link in self._watchers and not roster.settings.spectators:
+                _send_off(link, frames.Refuse("no-spectators"))
+            elif host_key in (member.seat for member in seats):
+                charter = deals.with_nonces(deals.draft(roster, seats), self.nonces)
+                self._show(link, frames.Roster(frames.plain(charter), roster.seats))
 
-    def _wires(self) -> list[Wire]:
-        return [*(wire for wire, _ in self._guests.values()), *self._watchers]
+    def start(self, roster: Roster) -> None:
+        assert roster.deal is not None
+        charter, keys = roster.deal.charter, [player["key"] for player in roster.deal.charter["players"]]
+        for link, host_key in self._waiting().items():
+            if host_key in keys:
+                self._show(link, frames.Roster(charter, roster.seats))
+            _send_off(
+                link,
+                frames.Start(charter, roster.deal.addresses) if host_key in keys else frames.Refuse("closed"),
+            )
+        self._guests, self._watchers = {}, {}
 
-    def _roster(self) -> bytes:
-        return frames.encode(frames.Roster(frames.plain(self.draft), self.seats))
+    async def close(self) -> None:
+        """Send everybody away, and wait until that has gone out."""
+        links = list(self._waiting())
+        for link in links:
+            _send_off(link, frames.Refuse("closed"))
+        for link in links:
+            await link.closed.wait()
 
-    def _unseat(self, key: str) -> None:
-        del self._guests[key]
-        self._own_bots.pop(key, None)
-        self._update(replace(self.draft, players=tuple(p for p in self.draft.players if p.key != key)))
+    def _waiting(self) -> dict[Wire, str]:
+        return {guest.link: guest.host_key for guest in self._guests.values()} | self._watchers
 
-    def _update(self, draft: Charter) -> None:
-        self.draft = draft
-        self._book = self._address_book()
-        roster = self._roster()
-        for wire in self._wires():
-            wire.send(roster)
+    def _show(self, link: Wire, roster: frames.Roster) -> None:
+        if self._shown.get(link) != (data := frames.encode(roster)):
+            self._shown[link] = data
+            link.send(data)
+
+    async def _hold(self, link: Wire) -> None:
+        async def expect_nothing(frame: bytes) -> None:
+            raise frames.BadFrame
+
         self._on_change()
-
-    def _end(self, last_word: frames.Start | frames.Refuse) -> None:
-        if not self.ended.is_set():
-            self.ended.set()
-            for wire in self._wires():
-                _send_off(wire, last_word)
+        try:
+            await link.run(expect_nothing)
+        finally:
+            self._shown.pop(link, None)
 
 
-def _send_off(wire: Wire, last_word: frames.Start | frames.Refuse) -> None:
-    wire.send(frames.encode(last_word))
+def _send_off(link: Wire, last_word: frames.Start | frames.Refuse) -> None:
+    link.send(frames.encode(last_word))
     if isinstance(last_word, frames.Start):
         # The guest hangs up. If we did, its next keep-alive would reset a link that may still be resending.
-        wire.drop_after(SILENCE_TIME)
+        link.drop_after(SILENCE_TIME)
     else:
-        wire.finish()
-
-
-async def _expect_nothing(frame: bytes) -> None:
-    raise frames.BadFrame
+        link.finish()

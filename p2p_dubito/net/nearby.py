@@ -40,11 +40,11 @@ class TableWatch:
                 self._nursery.start_soon(self._watch, announcement, self._watched[announcement])
 
     def tables(self) -> list[Nearby]:
-        """Lobbies first, then by name. Every seat of a running game answers, and one stands for all."""
+        """Lobbies first, then by name. Every computer in a running game answers, and one stands for all."""
         tables: dict[str | bytes, Nearby] = {}
         for outcome in self.outcomes.values():
             if isinstance(outcome, Nearby):
-                tables.setdefault(outcome.info.game or outcome.key, outcome)
+                tables.setdefault(outcome.info.game or outcome.info.evening or outcome.key, outcome)
         return sorted(
             tables.values(), key=lambda found: (bool(found.info.game), found.info.table.casefold(), found.key)
         )
@@ -57,7 +57,9 @@ class TableWatch:
                 try:
                     async with self._retries if retry else self._probes:
                         outcome = await probe(
-                            self._network, announcement.addresses, expect_key=announcement.key
+                            self._network,
+                            announcement.addresses,
+                            expect_key=announcement.computer or announcement.key,
                         )
                     retry = 0.0
                 except (Unreachable, WrongVersion) as error:

@@ -7,13 +7,21 @@ from typing import NoReturn
 
 import trio
 
+from p2p_dubito.crypto.signing import SigningKey
 from p2p_dubito.logs import short_key
 from p2p_dubito.net import handshake
-from p2p_dubito.net.handshake import HANDSHAKE_TIME, MAX_HANDSHAKE_FRAME, BadHandshake, Status, WrongVersion
+from p2p_dubito.net.handshake import (
+    HANDSHAKE_TIME,
+    MAX_HANDSHAKE_FRAME,
+    BadHandshake,
+    Hello,
+    Status,
+    WrongVersion,
+)
 from p2p_dubito.net.link import STREAM_ERRORS, Channel, LinkClosed
 from p2p_dubito.net.listing import TableInfo, encode_listing
 from p2p_dubito.net.pake import CodeProof, GuessLimiter
-from p2p_dubito.net.tls import Identity, open_as_server
+from p2p_dubito.net.tls import TlsCredentials, open_as_server
 from p2p_dubito.net.transport import Listener, remote_host
 
 # Together well under the 256 descriptors that macOS gives a process.
@@ -29,7 +37,8 @@ _log = logging.getLogger(__name__)
 
 async def serve(
     listener: Listener,
-    identity: Identity,
+    credentials: TlsCredentials,
+    key_for: Callable[[Hello], SigningKey],
     handler: Callable[[Channel], Awaitable[None]],
     *,
     describe: Callable[[], TableInfo],
@@ -39,7 +48,7 @@ async def serve(
 
     Anybody can make a key, and channels are limited: the handler must not wait long for a stranger.
     """
-    server = _Server(identity, handler, describe, code)
+    server = _Server(credentials, key_for, handler, describe, code)
     async with trio.open_nursery() as nursery:
         while True:
             try:
@@ -52,14 +61,18 @@ async def serve(
 
 
 class _Server:
+    """The handshakes and channels of one listener."""
+
     def __init__(
         self,
-        identity: Identity,
+        credentials: TlsCredentials,
+        key_for: Callable[[Hello], SigningKey],
         handler: Callable[[Channel], Awaitable[None]],
         describe: Callable[[], TableInfo],
         code: str | None,
     ) -> None:
-        self._identity = identity
+        self._credentials = credentials
+        self._key_for = key_for
         self._handler = handler
         self._describe = describe
         self._code = code
@@ -93,7 +106,7 @@ class _Server:
         with trio.move_on_after(HANDSHAKE_TIME) as scope:
             try:
                 host = self._handshakes[scope] = remote_host(stream)
-                tls, version = await open_as_server(stream, self._identity)
+                tls, version = await open_as_server(stream, self._credentials)
                 channel = Channel(tls, host, None, version)
                 return channel if await self._shake_hands(channel) else None
             except (BadHandshake, WrongVersion, *STREAM_ERRORS) as error:
@@ -106,14 +119,13 @@ class _Server:
 
     async def _shake_hands(self, channel: Channel) -> bool:
         """Whether the client is one for the handler. If so, it is still owed its last status."""
-        key = self._identity.key
         hello = handshake.parse_hello(await channel.receive(MAX_HANDSHAKE_FRAME), channel.version)
-        nonce = handshake.server_nonce(channel.version)
-        binding = handshake.bind(self._identity.certificate, hello, nonce, key.public)
+        key, nonce = self._key_for(hello), handshake.server_nonce(channel.version)
+        binding = handshake.bind(self._credentials.certificate, hello, nonce, key.public)
         ours = nonce + key.public + key.sign(handshake.SERVER_PURPOSE, binding)
         if not hello.key:
             _log.info("Describing the table to %s", channel.peer_host)
-            await channel.send(ours, encode_listing(self._describe()))
+            await channel.send(ours, encode_listing(self._describe(), channel.version))
             return False
         await channel.send(ours)
         theirs = handshake.parse_client_proof(await channel.receive(MAX_HANDSHAKE_FRAME))

@@ -12,18 +12,16 @@ from cryptography import x509
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.serialization import BestAvailableEncryption, Encoding, PrivateFormat
 
-from p2p_dubito.crypto.signing import SigningKey
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Phrase
 from p2p_dubito.net.handshake import GREETING, BadHandshake, WrongVersion, greeting, parse_greeting
 from p2p_dubito.version import OLDEST_WIRE_VERSION, WIRE_VERSION
 
 
-class Identity:
-    """A seat's key, and the certificate under which it accepts connections."""
+class TlsCredentials:
+    """The throwaway certificate under which a listener accepts connections."""
 
-    def __init__(self, key: SigningKey) -> None:
-        self.key = key
+    def __init__(self) -> None:
         tls_key = Ed25519PrivateKey.generate()
         certificate = _self_signed(tls_key)
         self.certificate = certificate.public_bytes(Encoding.DER)
@@ -46,7 +44,7 @@ async def open_as_client(
 
 
 async def open_as_server(
-    stream: trio.abc.Stream, identity: Identity
+    stream: trio.abc.Stream, credentials: TlsCredentials
 ) -> tuple[trio.SSLStream[trio.abc.Stream], int]:
     """Return the encrypted stream, and the highest version of the wire that both ends speak."""
     theirs = await _read_greeting(stream)
@@ -54,7 +52,7 @@ async def open_as_server(
     await stream.send_all(greeting(version))
     if theirs < version:
         raise WrongVersion(theirs)
-    return trio.SSLStream(stream, identity.context, server_side=True, https_compatible=True), version
+    return trio.SSLStream(stream, credentials.context, server_side=True, https_compatible=True), version
 
 
 async def _read_greeting(stream: trio.abc.Stream) -> int:

@@ -233,13 +233,19 @@ class MemoryNetwork:
 
     async def dial(self, address: Address) -> trio.abc.Stream:
         await trio.lowlevel.checkpoint()
-        to_them, from_us = trio.open_memory_channel[bytes](_MEMORY_WRITES)
-        to_us, from_them = trio.open_memory_channel[bytes](_MEMORY_WRITES)
+        ours, theirs = stream_pair()
         try:
-            self._listeners[address.port].arrivals.send_nowait(_MemoryStream(to_us, from_us))
+            self._listeners[address.port].arrivals.send_nowait(theirs)
         except (KeyError, trio.WouldBlock):
             raise ConnectionRefusedError(errno.ECONNREFUSED, "Connection refused") from None
-        return _MemoryStream(to_them, from_them)
+        return ours
+
+
+def stream_pair() -> tuple["_MemoryStream", "_MemoryStream"]:
+    """The two ends of a connection inside this process."""
+    to_them, from_us = trio.open_memory_channel[bytes](_MEMORY_WRITES)
+    to_us, from_them = trio.open_memory_channel[bytes](_MEMORY_WRITES)
+    return _MemoryStream(to_them, from_them), _MemoryStream(to_us, from_us)
 
 
 class _MemoryListener(Listener):

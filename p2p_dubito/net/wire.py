@@ -21,10 +21,10 @@ _log = logging.getLogger(__name__)
 
 
 class Wire:
-    def __init__(self, channel: Channel, *, in_process: bool = False) -> None:
-        """Within one process, silence only means that the computer was asleep."""
+    def __init__(self, channel: Channel) -> None:
         self.channel = channel
-        self._silence_time = math.inf if in_process else SILENCE_TIME
+        # Within one process, silence only means that the computer was asleep.
+        self._silence_time = math.inf if channel.in_process else SILENCE_TIME
         self.opened_at = trio.current_time()
         self.closed = trio.Event()
         self._unsent: list[bytes] = []

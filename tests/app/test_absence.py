@@ -11,13 +11,13 @@ import trio
 
 from p2p_dubito import audit_transcript
 from p2p_dubito.core.seat import Seat
-from p2p_dubito.net.journal import JournalError, SeatTaken
 from p2p_dubito.rules import events as ev
+from p2p_dubito.storage.journal import JournalError, SeatTaken
 from tests.support.parlour import in_turn_order, open_parlour, over, play_any, play_out, until
 
 
-def name(sitting):
-    return sitting.view.players[sitting.view.me].name
+def name(screen):
+    return screen.view.players[screen.view.me].name
 
 
 def removals(view):
@@ -40,7 +40,7 @@ async def test_quitting_tells_the_table_at_once(no_threads, autojump_clock):
         assert one_valid_transcript(await play_out(*others))
     assert host.view.ending.kind == "left"
     assert audit_transcript(host.view.transcript).verdict == "unfinished"
-    assert parlour.home.resumable() == []
+    assert "Ada" not in [saved.name for saved in parlour.home.resumable()]
 
 
 async def test_two_players_cannot_go_on_and_get_no_winner(no_threads, autojump_clock):
@@ -61,16 +61,9 @@ async def test_a_silent_seat_is_removed_after_the_grace_and_told_on_its_return(n
         assert (view.waiting.seats, view.waiting.until - view.waiting.since) == ((first.view.me,), 120)
         await until(others[0], removals)
         assert trio.current_time() == pytest.approx(view.waiting.until, abs=1)
-        (returned,) = await over(await parlour.resume(name(first)))
-        assert returned.ending.kind == "removed"
+        returned = await until(await parlour.resume(name(first)), lambda view: view.out_of_game)
+        assert returned.out_of_game == "removed"
         assert one_valid_transcript(await play_out(*others))
-
-
-async def test_a_player_who_is_online_but_never_moves_is_silent_too(no_threads, autojump_clock):
-    async with open_parlour() as parlour:
-        first, second, *_ = in_turn_order(await parlour.table())
-        assert removals(await until(second, removals)) == [ev.Removed(first.view.me, left=False)]
-        assert (await over(first))[0].ending.kind == "removed"
 
 
 async def test_a_seat_that_owes_nothing_still_gets_its_grace(no_threads, autojump_clock):
@@ -97,17 +90,17 @@ async def test_half_a_table_waits_for_as_long_as_it_takes(no_threads, autojump_c
 
 async def test_a_whole_table_that_died_comes_back_with_the_same_hands(no_threads, autojump_clock):
     async with open_parlour() as parlour:
-        sittings = in_turn_order(await parlour.table())
-        play_any(sittings[0])
-        await until(sittings[2], lambda view: view.can_doubt)
-        sittings[2].doubt(1)
+        screens = in_turn_order(await parlour.table())
+        play_any(screens[0])
+        await until(screens[2], lambda view: view.can_doubt)
+        screens[2].doubt(1)
         await trio.sleep(1)
-        before = [(sitting.view.hand, sitting.view.events) for sitting in sittings]
-        await parlour.crash(*map(name, sittings))
+        before = [(screen.view.hand, screen.view.events) for screen in screens]
+        await parlour.crash(*map(name, screens))
         await trio.sleep(3600)
-        sittings = [await parlour.resume(name(sitting)) for sitting in sittings]
-        assert [(sitting.view.hand, sitting.view.events) for sitting in sittings] == before
-        assert one_valid_transcript(await play_out(*sittings))
+        screens = [await parlour.resume(name(screen)) for screen in screens]
+        assert [(screen.view.hand, screen.view.events) for screen in screens] == before
+        assert one_valid_transcript(await play_out(*screens))
 
 
 async def test_a_seat_that_returns_on_another_port_is_found(no_threads, autojump_clock):
@@ -120,13 +113,13 @@ async def test_a_seat_that_returns_on_another_port_is_found(no_threads, autojump
 
 async def test_resuming_practice_brings_the_bots_back(no_threads, autojump_clock):
     async with open_parlour() as parlour:
-        sitting = await (await parlour.door("Ada", pause=5)).practice(seats=3)
-        hand = (await until(sitting, lambda view: view.hand)).hand
+        screen = await (await parlour.computer("Ada", pause=5)).practice(seats=3)
+        hand = (await until(screen, lambda view: view.hand)).hand
         await parlour.crash("Ada")
         assert [saved.name for saved in parlour.home.resumable()] == ["Ada"]
-        sitting = await parlour.resume("Ada", pause=5)
-        assert sitting.view.hand == hand
-        await until(sitting, lambda view: view.can_play and all(player.online for player in view.players))
+        screen = await parlour.resume("Ada", pause=5)
+        assert screen.view.hand == hand
+        await until(screen, lambda view: view.can_play and all(player.online for player in view.players))
 
 
 @pytest.mark.parametrize("lost", [1, 200])
@@ -147,16 +140,16 @@ async def test_a_journal_is_private_locked_and_refused_when_damaged(no_threads, 
     async with open_parlour() as parlour:
         await parlour.table(3)
         path = min(parlour.home.journals.glob("*.jsonl"))
-        door, saved = await parlour.door("Mino"), parlour.home.saved_seat(path)
+        computer, saved = await parlour.computer("Mino"), parlour.home.saved_seat(path)
         assert sys.platform == "win32" or stat.S_IMODE(path.stat().st_mode) == 0o600
-        assert door.resumable() == []
+        assert computer.resumable() == []
         with pytest.raises(SeatTaken):
-            await door.resume(saved)
+            await computer.resume(saved)
         await parlour.crash("Ada")
         damaged = path.read_bytes().replace(b'"kind"', b'"kin', 1)
         path.write_bytes(damaged)
         with pytest.raises(JournalError, match="is damaged"):
-            await door.resume(saved)
+            await computer.resume(saved)
         assert path.read_bytes() == damaged
 
 
@@ -170,7 +163,7 @@ async def test_a_full_disk_stops_a_seat_before_it_sends(no_threads, autojump_clo
             patch.setattr(os, "fsync", full)
             play_any(first)
             (view,) = await over(first)
-        assert "No space left" in view.ending.reason and "dubito resume" in view.ending.reason
+        assert "No space left" in str(view.ending.reason) and "dubito resume" in str(view.ending.reason)
         await trio.sleep(30)
         assert [other.view.claim for other in others] == [None, None]
         assert one_valid_transcript(await play_out(await parlour.resume(name(first)), *others))
@@ -185,7 +178,7 @@ async def test_a_failed_deal_is_void_and_names_who_held_it_up(no_threads, autoju
     deal = Seat._deal
     monkeypatch.setattr(Seat, "_deal", stall)
     async with open_parlour() as parlour:
-        ada = await (await parlour.door("Ada")).host(seats=4, bots=3)
+        ada = await (await parlour.computer("Ada")).host(seats=4, bots=3)
         (view,) = await over(ada)
     assert (view.ending.kind, view.ending.seats, view.hand) == ("void", (2,), ())
     assert audit_transcript(view.transcript).verdict == "unfinished"

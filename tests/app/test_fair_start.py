@@ -10,13 +10,13 @@ from p2p_dubito import DubitoError
 from p2p_dubito.core.charter import Player
 from p2p_dubito.net import frames
 from p2p_dubito.net.cautions import ChangedRules, HardTime, MisleadingNames, OneComputer
-from p2p_dubito.net.channel import Identity, serve
 from p2p_dubito.net.start_check import READING_TIME, UnfairStart
 from p2p_dubito.rules.house import Rules
 from p2p_dubito.ui.terminal.narrator import Narrator
 from tests.app.test_lobby import host, join, names
 from tests.support.games import Game
 from tests.support.parlour import PORT, SMALL, TABLE, Hasty, open_parlour, over, until
+from tests.support.tables import serve_as
 from tests.support.views import Paper, terminal_on
 
 
@@ -51,8 +51,8 @@ async def scripted_host(rosters, start):
         await trio.sleep(5)
 
     async with open_parlour() as parlour, trio.open_nursery() as nursery:
-        listener, identity = await parlour.network.listen(PORT), Identity(game.seats[0].key)
-        nursery.start_soon(lambda: serve(listener, identity, attend, describe=None))
+        listener, identity = await parlour.network.listen(PORT), game.seats[0].key
+        nursery.start_soon(lambda: serve_as(listener, identity, attend, describe=None))
         yield parlour
         nursery.cancel_scope.cancel()
 
@@ -71,27 +71,29 @@ SWAPS = {
 
 
 @pytest.mark.parametrize("swap", SWAPS)
-async def test_a_start_that_differs_from_the_last_roster_is_refused(no_threads, autojump_clock, swap):
+async def test_a_start_that_differs_from_the_last_roster_is_refused(
+    no_threads, autojump_clock, old_host, swap
+):
     async with scripted_host([SWAPS[swap], unchanged], SWAPS[swap]) as parlour:
         await over(nina := await join(parlour, "Nina"))
     assert isinstance(nina.failure, UnfairStart) and not list(parlour.home.journals.iterdir())
 
 
 @pytest.mark.parametrize("change", [{"name": "Mino"}, {"name": "Nina is dim"}, {"bot": True}])
-async def test_a_guest_is_not_made_somebody_else_even_openly(no_threads, autojump_clock, change):
+async def test_a_guest_is_not_made_somebody_else_even_openly(no_threads, autojump_clock, old_host, change):
     lie = with_player(3, **change)
     async with scripted_host([unchanged, lie], lie) as parlour:
         await over(nina := await join(parlour, "Nina"))
     assert isinstance(nina.failure, UnfairStart) and not list(parlour.home.journals.iterdir())
 
 
-async def test_a_start_with_no_roster_before_it_is_refused(no_threads, autojump_clock):
+async def test_a_start_with_no_roster_before_it_is_refused(no_threads, autojump_clock, old_host):
     async with scripted_host([], unchanged) as parlour:
         with pytest.raises(UnfairStart):
             await join(parlour, "Nina")
 
 
-async def test_look_alikes_that_an_older_host_seats_are_pointed_out(no_threads, autojump_clock):
+async def test_look_alikes_that_an_older_host_seats_are_pointed_out(no_threads, autojump_clock, old_host):
     twin = with_player(1, name="Nina\u200d")
     async with scripted_host([twin], twin) as parlour:
         view = await until(await join(parlour, "Nina"), lambda view: view.stage == "dealing")
@@ -129,7 +131,7 @@ async def test_the_host_and_the_last_to_come_are_both_warned(no_threads, autojum
         short = HardTime("grace-short", 5000)
         assert ada.view.cautions == (OneComputer((0, 1), 3), short)
         view = await until(await join(parlour, "Bea"), lambda view: view.hand)
-    assert view.cautions == (OneComputer((0, 1), 3, guessed=True), short)
+    assert view.cautions == (OneComputer((0, 1), 3), short)
     told = "\n".join(filter(None, Narrator(terminal_on(Paper()), advise=True).news(view)))
     assert "work out the remaining player's hand" in told and "only 5 seconds" in told
 
@@ -137,7 +139,7 @@ async def test_the_host_and_the_last_to_come_are_both_warned(no_threads, autojum
 async def test_a_bot_that_joins_knows_that_it_is_not_the_hosts(no_threads, autojump_clock):
     async with open_parlour() as parlour:
         await host(parlour, seats=3)
-        assert (await (await parlour.door("Bea", strategy=Hasty)).join(TABLE)).view.cautions == ()
+        assert (await (await parlour.computer("Bea", strategy=Hasty)).join(TABLE)).view.cautions == ()
 
 
 async def test_a_start_before_the_table_is_full_counts_the_seats_again(no_threads, autojump_clock):
@@ -145,18 +147,18 @@ async def test_a_start_before_the_table_is_full_counts_the_seats_again(no_thread
         ada, bea = await host(parlour, seats=5, bots=1), await join(parlour, "Bea")
         assert ada.view.cautions == bea.view.cautions == ()
         ada.start()
-        for sitting in (ada, bea):
-            assert (await until(sitting, lambda view: view.hand)).cautions[0].all_but_one
+        for screen in (ada, bea):
+            assert (await until(screen, lambda view: view.hand)).cautions[0].all_but_one
 
 
 async def test_the_lobby_numbers_look_alikes_and_refuses_a_blank(no_threads, autojump_clock):
     async with open_parlour() as parlour:
-        first = await (await parlour.door("you")).host(port=PORT)
+        first = await (await parlour.computer("you")).host(port=PORT)
         for name in ("Zoë", "Zoe\u0308", "Zoë\u200d"):
             await join(parlour, name)
         assert names(first.view) == ["you 2", "Zoë", "Zoe\u0308 2", "Zoë\u200d 3"]
         with pytest.raises(DubitoError, match="visible"):
-            (await parlour.door("Ada")).rename("\u3164")
+            (await parlour.computer("Ada")).rename("\u3164")
 
 
 async def test_the_hosts_bots_sit_through_its_sleep(no_threads, autojump_clock):

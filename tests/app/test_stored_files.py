@@ -32,8 +32,8 @@ def test_the_transcript(home):
 
 async def test_the_half_played_journals(home, no_threads, autojump_clock):
     async with open_parlour() as parlour:
-        sitting = await parlour.resume("Zoë", strategy=Hasty, pause=1)
-        assert " ".join(sitting.view.hand) == "AC AD AH 2D 2H 2S 3C 3D 3H 3S 4C 4S 5H 6C 6D 6S 7C JS"
-        (view,) = await over(sitting)
+        screen = await parlour.resume("Zoë", strategy=Hasty, pause=1)
+        assert " ".join(screen.view.hand) == "AC AD AH 2D 2H 2S 3C 3D 3H 3S 4C 4S 5H 6C 6D 6S 7C JS"
+        (view,) = await over(screen)
     report = audit_transcript(view.transcript)
     assert (report.verdict, report.fingerprint, report.removed) == ("valid", "864C9-Z7N35-SARP9-4SQ9D", [])

@@ -29,10 +29,10 @@ def told(view, kind):
 
 async def test_all_peers_write_the_same_valid_transcript(no_threads, autojump_clock):
     async with open_parlour() as parlour:
-        sittings = await parlour.table(strategy=Hasty)
-        views = await over(*sittings)
-        for sitting in sittings:
-            await sitting.leave()
+        screens = await parlour.table(strategy=Hasty)
+        views = await over(*screens)
+        for screen in screens:
+            await screen.leave()
     assert len({Path(view.transcript).read_bytes() for view in views}) == 1
     assert len({view.transcript for view in views}) == 4
     report = audit_transcript(views[0].transcript, expect=views[3].fingerprint)
@@ -43,8 +43,8 @@ async def test_all_peers_write_the_same_valid_transcript(no_threads, autojump_cl
 
 async def test_a_player_sees_no_card_but_their_own(no_threads, autojump_clock):
     async with open_parlour() as parlour:
-        first, second, _, _ = in_turn_order(sittings := await parlour.table())
-        assert len({card for sitting in sittings for card in sitting.view.hand}) == 40
+        first, second, _, _ = in_turn_order(screens := await parlour.table())
+        assert len({card for screen in screens for card in screen.view.hand}) == 40
         card = first.view.hand[0]
         play_any(first)
         assert (await until(first, lambda view: view.claim)).claim.cards == (card,)
@@ -68,9 +68,9 @@ async def test_nobody_waits_once_all_have_answered(no_threads, autojump_clock):
         first, second, *others = in_turn_order(await parlour.table())
         began = trio.current_time()
         play_any(first)
-        for sitting in others:
-            await until(sitting, lambda view: view.can_pass)
-            sitting.let_pass(1)
+        for screen in others:
+            await until(screen, lambda view: view.can_pass)
+            screen.let_pass(1)
         await until(second, lambda view: view.can_play)
         with pytest.raises(IllegalMove, match="no passing"):
             second.let_pass(1)
@@ -157,11 +157,11 @@ class PlaysWhatItLacks(Hasty):
 @pytest.mark.parametrize("broken", [Raises, PlaysWhatItLacks])
 async def test_a_broken_strategy_leaves_unblamed(no_threads, autojump_clock, broken):
     async with open_parlour() as parlour:
-        host = await (await parlour.door("Ada", strategy=Hasty)).host(
+        host = await (await parlour.computer("Ada", strategy=Hasty)).host(
             settings=SMALL, seats=4, port=TABLE.port
         )
         guests = [
-            await (await parlour.door(name, strategy=strategy)).join(TABLE)
+            await (await parlour.computer(name, strategy=strategy)).join(TABLE)
             for name, strategy in (("Bea", Hasty), ("Ciro", Hasty), ("Dino", broken))
         ]
         view, *_ = await over(host, *guests)
@@ -173,8 +173,8 @@ async def test_a_broken_strategy_leaves_unblamed(no_threads, autojump_clock, bro
 
 async def test_chat_is_tidied_limited_mutable_and_off_the_record(no_threads, autojump_clock):
     async with open_parlour() as parlour:
-        ada, bea, ciro = sittings = await parlour.table(3)
-        ciro.mute(0)
+        ada, bea, ciro = screens = await parlour.table(3)
+        ciro.mute(ada.view.person)
         ada.say("ciao \x1b[2J\u202etutti")
         (line,) = (await until(bea, lambda view: view.chat)).chat
         assert (line.name, line.text) == ("Ada", "ciao [2Jtutti")
@@ -183,22 +183,22 @@ async def test_chat_is_tidied_limited_mutable_and_off_the_record(no_threads, aut
         with pytest.raises(DubitoError, match="a lot of chat"):
             for _ in range(10):
                 ada.say("again")
-        views = await play_out(*sittings)
+        views = await play_out(*screens)
     assert b"tutti" not in Path(views[0].transcript).read_bytes()
 
 
 async def test_a_spectator_verifies_everything_and_sees_no_hand(no_threads, autojump_clock):
     async with open_parlour() as parlour:
-        sittings = await parlour.table(3)
-        play_any(in_turn_order(sittings)[0])
-        watcher = await (await parlour.door("Olga")).watch(TABLE)
+        screens = await parlour.table(3)
+        play_any(in_turn_order(screens)[0])
+        watcher = await (await parlour.computer("Olga")).watch(TABLE)
         view = await until(watcher, lambda view: view.claim)
         assert (view.me, view.hand, view.claim.cards, view.checks.shuffles) == (None, (), None, 3)
         with pytest.raises(IllegalMove):
             watcher.doubt(1)
         await parlour.crash("Olga")
-        watcher = await (await parlour.door("Olga")).watch(TABLE)
-        played, *_ = await play_out(*sittings)
+        watcher = await (await parlour.computer("Olga")).watch(TABLE)
+        played, *_ = await play_out(*screens)
         (watched,) = await over(watcher)
     assert Path(watched.transcript).read_bytes() == Path(played.transcript).read_bytes()
 
@@ -206,25 +206,24 @@ async def test_a_spectator_verifies_everything_and_sees_no_hand(no_threads, auto
 @pytest.mark.parametrize("at_once", [False, True])
 async def test_a_rematch_seats_the_same_people(no_threads, autojump_clock, tmp_path, at_once):
     async with open_parlour() as parlour:
-        sittings = await parlour.table(3, transcript=tmp_path / "game.jsonl")
-        first = (await play_out(*sittings))[0].fingerprint
+        screens = await parlour.table(3, transcript=tmp_path / "game.jsonl")
+        first = (await play_out(*screens))[0].fingerprint
         await trio.sleep(60)
-        for sitting in reversed(sittings):
-            if not at_once and sitting is not sittings[-1]:
-                await until(sitting, lambda view: view.rematch_by == 2)
-            sitting.rematch()
-        views = [await until(sitting, lambda view: view.stage == "playing") for sitting in sittings]
+        for screen in reversed(screens):
+            await trio.sleep(0 if at_once else 1)
+            screen.ready()
+        views = [await until(screen, lambda view: view.stage == "playing") for screen in screens]
         assert len({view.fingerprint for view in views} - {first}) == 1
         assert {player.name for player in views[0].players} == {"Ada", "Bea", "Ciro"}
-        await play_out(*sittings)
+        await play_out(*screens)
     assert audit_transcript(tmp_path / "game.jsonl", expect=first).verdict == "valid"
     assert audit_transcript(tmp_path / "game-2.jsonl", expect=views[0].fingerprint).verdict == "valid"
 
 
 async def test_practice_bots_come_along_to_a_rematch(no_threads, autojump_clock):
     async with open_parlour() as parlour:
-        sitting = await (await parlour.door("Ada", strategy=Hasty)).practice(seats=3, settings=SMALL)
-        (first,) = await over(sitting)
-        sitting.rematch()
-        view = await until(sitting, lambda view: view.fingerprint != first.fingerprint and view.events)
+        screen = await (await parlour.computer("Ada")).practice(seats=3, settings=SMALL)
+        (first,) = await play_out(screen)
+        screen.ready()
+        view = await until(screen, lambda view: view.fingerprint != first.fingerprint and view.events)
         assert {player.name for player in view.players} == {player.name for player in first.players}

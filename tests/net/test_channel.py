@@ -17,8 +17,9 @@ from p2p_dubito.net.channel import (
 )
 from p2p_dubito.net.handshake import GREETING, greeting
 from p2p_dubito.net.link import FRAME_TIME, encode_frame
+from p2p_dubito.net.tls import TlsCredentials
 from p2p_dubito.net.transport import Address, MemoryNetwork, TcpNetwork
-from tests.support.tables import EchoTable, WithBlackHoles, new_identity
+from tests.support.tables import EchoTable, WithBlackHoles, new_key
 
 
 @pytest.fixture
@@ -33,12 +34,12 @@ async def table(nursery, network):
 
 @pytest.fixture
 async def channel(network, table):
-    return await connect(network, table.addresses, new_identity())
+    return await connect(network, table.addresses, new_key())
 
 
 @pytest.mark.parametrize("network", [MemoryNetwork(), TcpNetwork("127.0.0.1")], ids=["memory", "tcp"])
 async def test_both_ends_learn_the_key_and_exchange_frames(network, table):
-    me = new_identity()
+    me = new_key()
     frames = [b"", b"one", bytes(MAX_FRAME)]
     async with await connect(network, table.addresses, me, expect_key=table.key) as channel:
         await channel.send(*frames)
@@ -46,7 +47,7 @@ async def test_both_ends_learn_the_key_and_exchange_frames(network, table):
         assert channel._stream.version() == "TLSv1.3"
     [theirs] = table.channels
     assert (channel.peer_key, channel.address) == (table.key, table.addresses[0])
-    assert (theirs.peer_key, theirs.address, theirs.knows_code) == (me.key.public, None, False)
+    assert (theirs.peer_key, theirs.address, theirs.knows_code) == (me.public, None, False)
     assert theirs.peer_host == channel.peer_host == table.addresses[0].host
 
 
@@ -127,7 +128,7 @@ async def test_closing_at_any_moment_of_another_tasks_call_only_ends_that_call(n
                 await use(channel)
 
     for turns in list(range(6)) * 5:  # trio runs the tasks of one turn in a random order
-        channel = await connect(network, table.addresses, new_identity())
+        channel = await connect(network, table.addresses, new_key())
         async with trio.open_nursery() as nursery:
             nursery.start_soon(use_until_closed, channel)
             for _ in range(turns):
@@ -145,7 +146,7 @@ async def test_last_words_arrive_although_the_speaker_left_input_unread(nursery)
 
     network = TcpNetwork("127.0.0.1")
     table = await Curt().open(nursery, network)
-    async with await connect(network, table.addresses, new_identity()) as channel:
+    async with await connect(network, table.addresses, new_key()) as channel:
         await channel.send(bytes(40000))
         spoken_to.set()
         assert await channel.receive() == bytes(MAX_FRAME)
@@ -161,7 +162,7 @@ async def test_dead_ends_and_the_wrong_peer_do_not_delay_the_right_one(
     mute = await network.listen()
     wrong = [Address("hole", 1), Address("refused", 999), *mute.addresses(), *other.addresses]
     right = [*table.addresses, Address("alias", table.listener.port)]
-    channel = await connect(network, wrong + right, new_identity(), expect_key=table.key)
+    channel = await connect(network, wrong + right, new_key(), expect_key=table.key)
     assert (channel.address, trio.current_time()) == (right[0], pytest.approx(0.2))
     await trio.sleep(60)
     assert (len(table.channels), other.channels) == (1, [])
@@ -171,10 +172,10 @@ async def test_dead_ends_and_the_wrong_peer_do_not_delay_the_right_one(
 async def test_unreachable_says_what_happened_at_each_address(autojump_clock, network, table):
     addresses = [Address("hole", 1), Address("refused", 999), *table.addresses]
     with pytest.raises(Unreachable, match=r"no answer.*nothing listens.*somebody else.*dubito doctor"):
-        await connect(network, addresses, new_identity(), expect_key=bytes(32))
+        await connect(network, addresses, new_key(), expect_key=bytes(32))
     assert trio.current_time() == DIAL_TIME
     with pytest.raises(Unreachable):
-        await connect(network, [], new_identity())
+        await connect(network, [], new_key())
 
 
 async def test_a_probe_gets_the_listing_without_troubling_the_handler(autojump_clock, network, table):
@@ -197,7 +198,7 @@ async def test_another_version_is_told_who_should_upgrade(nursery, network, vers
 
     nursery.start_soon(greet)
     with pytest.raises(WrongVersion, match=advice):
-        await connect(network, listener.addresses(), new_identity())
+        await connect(network, listener.addresses(), new_key())
 
 
 @pytest.mark.parametrize(("offered", "answered"), [(0, 1), (1, 1), (2, 2), (3, 2), (65535, 2)])
@@ -209,7 +210,7 @@ async def test_a_server_answers_with_the_highest_version_that_both_speak(network
 
 @pytest.mark.parametrize("version", [1, 2])
 async def test_both_ends_know_the_version_of_the_wire(network, table, version):
-    channel = await connect(network, table.addresses, new_identity(), version=version)
+    channel = await connect(network, table.addresses, new_key(), version=version)
     await channel.send(b"in")
     assert await channel.receive() == b"in"
     assert channel.version == table.channels[0].version == version
@@ -225,7 +226,7 @@ async def test_nobody_in_between_can_push_two_new_peers_down_to_the_old_wire(net
     dial = network.dial
     monkeypatch.setattr(network, "dial", dial_with_altered_greeting)
     with pytest.raises(Unreachable, match="intercepting"):
-        await connect(network, table.addresses, new_identity())
+        await connect(network, table.addresses, new_key())
     assert table.channels == []
 
 
@@ -249,7 +250,7 @@ def test_the_tls_key_is_on_disk_only_encrypted_and_only_briefly(monkeypatch):
         load(context, path, password=password)
 
     monkeypatch.setattr(ssl.SSLContext, "load_cert_chain", spy)
-    new_identity()
+    TlsCredentials()
     [(path, content)] = seen.items()
     assert content.count(b"PRIVATE KEY") == content.count(b"ENCRYPTED PRIVATE KEY") == 2
     assert not path.parent.exists()
@@ -257,7 +258,7 @@ def test_the_tls_key_is_on_disk_only_encrypted_and_only_briefly(monkeypatch):
 
 async def test_the_right_code_is_known_to_both_ends(nursery, network):
     table = await EchoTable().open(nursery, network, code="Caffè  nero")
-    channel = await connect(network, table.addresses, new_identity(), code=" caffe\u0300 NERO")
+    channel = await connect(network, table.addresses, new_key(), code=" caffe\u0300 NERO")
     await channel.send(b"in")
     assert await channel.receive() == b"in"
     assert channel.knows_code and table.channels[0].knows_code
@@ -266,8 +267,8 @@ async def test_the_right_code_is_known_to_both_ends(nursery, network):
 async def test_a_wrong_code_never_reaches_the_handler_but_no_code_does(nursery, network):
     table = await EchoTable().open(nursery, network, code="right")
     with pytest.raises(WrongCode, match="not the table's code"):
-        await connect(network, table.addresses, new_identity(), code="wrong")
-    channel = await connect(network, table.addresses, new_identity())
+        await connect(network, table.addresses, new_key(), code="wrong")
+    channel = await connect(network, table.addresses, new_key())
     await channel.send(b"in")
     await channel.receive()
     assert [theirs.knows_code for theirs in table.channels] == [False]
@@ -275,4 +276,4 @@ async def test_a_wrong_code_never_reaches_the_handler_but_no_code_does(nursery, 
 
 async def test_a_client_with_a_code_refuses_a_table_without_one(network, table):
     with pytest.raises(WrongCode, match="has no code"):
-        await connect(network, table.addresses, new_identity(), code="secret")
+        await connect(network, table.addresses, new_key(), code="secret")

@@ -16,9 +16,9 @@ from p2p_dubito.net.handshake import GREETING, HANDSHAKE_TIME, MAX_HANDSHAKE_FRA
 from p2p_dubito.net.link import Channel, encode_frame
 from p2p_dubito.net.listing import MAX_LISTING, BadListing, parse_listing
 from p2p_dubito.net.pake import GUESSES_IN_ALL, GUESSES_PER_HOST, SECONDS_PER_HOST_GUESS, GuessLimiter
-from p2p_dubito.net.tls import open_as_client, open_as_server
+from p2p_dubito.net.tls import TlsCredentials, open_as_client, open_as_server
 from p2p_dubito.net.transport import MemoryNetwork, TcpNetwork
-from tests.support.tables import EchoTable, new_identity
+from tests.support.tables import EchoTable, new_key
 
 LISTING = asdict(EchoTable().describe())
 
@@ -48,7 +48,7 @@ async def greeted(network, table, key):
 
 
 async def still_serves(network, table):
-    async with await connect(network, table.addresses, new_identity()) as channel:
+    async with await connect(network, table.addresses, new_key()) as channel:
         await channel.send(b"ping")
         return await channel.receive() == b"ping"
 
@@ -104,7 +104,7 @@ async def test_a_dripping_handshake_runs_out_of_time(autojump_clock, network, ta
 
 
 async def test_500_idle_connections_neither_pile_up_nor_keep_a_player_out(autojump_clock, network, table):
-    player = await connect(network, table.addresses, new_identity())
+    player = await connect(network, table.addresses, new_key())
     closed_at = []
 
     async def idle():
@@ -131,7 +131,7 @@ async def test_idle_sockets_are_shed_over_tcp_too(network, table):
 
 
 async def test_a_flood_displaces_only_its_own_host(autojump_clock, monkeypatch, network, table):
-    me = new_identity().key
+    me = new_key()
     slow, binding = await greeted(network, table, me.public)
     monkeypatch.setattr(server, "remote_host", lambda stream: "flooder")
     for _ in range(200):
@@ -142,7 +142,7 @@ async def test_a_flood_displaces_only_its_own_host(autojump_clock, monkeypatch, 
 
 
 async def test_channels_are_limited_for_each_host_and_in_all(monkeypatch, network, table):
-    me = new_identity()
+    me = new_key()
     for host in ("first", "second", "third"):
         monkeypatch.setattr(server, "remote_host", lambda stream, host=host: host)
         with pytest.raises(Unreachable, match="no room"):
@@ -156,7 +156,7 @@ async def test_channels_are_limited_for_each_host_and_in_all(monkeypatch, networ
 
 @pytest.mark.parametrize("trick", ["another key", "the server's purpose", "an earlier connection"])
 async def test_a_client_cannot_claim_a_key_without_a_fresh_proof(network, table, trick):
-    victim = new_identity().key
+    victim = new_key()
     _, earlier = await greeted(network, table, victim.public)
     channel, binding = await greeted(network, table, victim.public)
     signatures = {
@@ -174,24 +174,24 @@ async def test_a_relay_that_opens_the_encryption_is_noticed(nursery, network, ta
     listener = await network.listen()
 
     async def relay():
-        near = Channel((await open_as_server(await listener.accept(), new_identity()))[0], "", None)
+        near = Channel((await open_as_server(await listener.accept(), TlsCredentials()))[0], "", None)
         far, _ = await encrypted(network, table)
         nursery.start_soon(forward, near, far)
         await forward(far, near)
 
     nursery.start_soon(relay)
     with pytest.raises(Unreachable, match="intercepting"):
-        await connect(network, listener.addresses(), new_identity(), expect_key=table.key)
+        await connect(network, listener.addresses(), new_key(), expect_key=table.key)
 
 
 async def pose_as_table(listener):
     """Answer one client under a key of our own, and return its channel and its code message."""
-    me = new_identity()
-    channel = Channel((await open_as_server(await listener.accept(), me))[0], "", None)
+    me, credentials = new_key(), TlsCredentials()
+    channel = Channel((await open_as_server(await listener.accept(), credentials))[0], "", None)
     binding = handshake.bind(
-        me.certificate, handshake.parse_hello(await channel.receive()), bytes(32), me.key.public
+        credentials.certificate, handshake.parse_hello(await channel.receive()), bytes(32), me.public
     )
-    await channel.send(bytes(32) + me.key.public + me.key.sign(handshake.SERVER_PURPOSE, binding))
+    await channel.send(bytes(32) + me.public + me.sign(handshake.SERVER_PURPOSE, binding))
     return channel, handshake.parse_client_proof(await channel.receive()).pake
 
 
@@ -200,7 +200,7 @@ async def test_a_false_table_cannot_pass_the_code_on_to_the_real_one(nursery, ne
 
     async def relay():
         near, message = await pose_as_table(listener)
-        me = new_identity().key
+        me = new_key()
         far, binding = await greeted(network, table, me.public)
         await far.send(me.sign(handshake.CLIENT_PURPOSE, binding) + message)
         nursery.start_soon(forward, near, far)
@@ -208,7 +208,7 @@ async def test_a_false_table_cannot_pass_the_code_on_to_the_real_one(nursery, ne
 
     nursery.start_soon(relay)
     with pytest.raises(WrongCode):
-        await connect(network, listener.addresses(), new_identity(), code="right")
+        await connect(network, listener.addresses(), new_key(), code="right")
     assert table.channels == []
 
 
@@ -224,12 +224,12 @@ async def test_a_false_table_cannot_echo_the_confirmation(nursery, network):
 
     nursery.start_soon(pretend)
     with pytest.raises(WrongCode, match="does not know the code"):
-        await connect(network, listener.addresses(), new_identity(), code="right")
+        await connect(network, listener.addresses(), new_key(), code="right")
 
 
 @pytest.mark.parametrize("message", [bytes(33), b"B" + bytes(32), b"A" + bytes(32), b"A" + b"\xff" * 32])
 async def test_a_bad_code_message_ends_only_its_connection(network, table, message):
-    me = new_identity().key
+    me = new_key()
     channel, binding = await greeted(network, table, me.public)
     await channel.send(me.sign(handshake.CLIENT_PURPOSE, binding) + message, bytes(32))
     with pytest.raises(LinkClosed):
@@ -240,7 +240,7 @@ async def test_a_bad_code_message_ends_only_its_connection(network, table, messa
 
 
 async def test_guesses_run_out_and_come_back(mock_clock, network, table):
-    me = new_identity()
+    me = new_key()
     for _ in range(GUESSES_PER_HOST):
         with pytest.raises(WrongCode, match="not the table's code"):
             await connect(network, table.addresses, me, code="wrong")
@@ -252,7 +252,7 @@ async def test_guesses_run_out_and_come_back(mock_clock, network, table):
 
 async def test_many_players_with_the_code_can_arrive_at_once(mock_clock, network, table):
     async def join():
-        assert (await connect(network, table.addresses, new_identity(), code="right")).knows_code
+        assert (await connect(network, table.addresses, new_key(), code="right")).knows_code
 
     async with trio.open_nursery() as nursery:
         for _ in range(GUESSES_PER_HOST + 2):

@@ -4,7 +4,7 @@ import os
 from unittest.mock import patch
 
 from p2p_dubito.net import frames
-from p2p_dubito.net.journal import Header, Journal
+from p2p_dubito.storage.journal import Header, Journal
 
 
 class Disk:

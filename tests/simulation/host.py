@@ -4,7 +4,7 @@ import math
 
 from msgspec.structs import replace
 
-from p2p_dubito.app.match import GOODBYE_TIME, restore
+from p2p_dubito.app.participant import GOODBYE_TIME, restore
 from p2p_dubito.core.contact import LocalSeats
 from p2p_dubito.core.transcript import transcript
 from p2p_dubito.net.frames import BadFrame

@@ -9,7 +9,7 @@ import pytest
 
 from p2p_dubito.core import ballots, contact, rollcall, votes
 from p2p_dubito.net import sync
-from p2p_dubito.net.journal import Journal
+from p2p_dubito.storage.journal import Journal
 from tests.simulation.batch import main
 from tests.simulation.oracle import Violation
 from tests.simulation.world import simulate

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import asdict, replace
 
-from p2p_dubito.app.match import restore
+from p2p_dubito.app.participant import restore
 from p2p_dubito.audit.check import audit_transcript
 from p2p_dubito.core.charter import BadCharter, Charter
 from p2p_dubito.core.engine import Engine
@@ -24,12 +24,12 @@ from p2p_dubito.core.settings import Settings
 from p2p_dubito.core.state import Terms
 from p2p_dubito.core.transcript import transcript
 from p2p_dubito.net import frames, handshake, sync
-from p2p_dubito.net.journal import Header, Journal, JournalError
 from p2p_dubito.net.link import LinkClosed, encode_frame, take_frame
 from p2p_dubito.net.listing import BadListing, TableInfo, encode_listing, parse_listing
 from p2p_dubito.net.peer import Peer
 from p2p_dubito.net.transport import Address
 from p2p_dubito.rules.house import Rules
+from p2p_dubito.storage.journal import Header, Journal, JournalError
 from p2p_dubito.text import printable
 from tests.support.fuzz_page import feed_page, feed_phone, page_seeds, phone_seeds
 from tests.support.games import Game

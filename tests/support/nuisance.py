@@ -10,7 +10,7 @@ from p2p_dubito.net.channel import connect
 from p2p_dubito.net.handshake import GREETING
 from p2p_dubito.net.link import STREAM_ERRORS
 from p2p_dubito.net.transport import Address, TcpNetwork
-from tests.support.tables import new_identity
+from tests.support.tables import new_key
 
 IDLE = 500
 NETWORK = TcpNetwork()
@@ -25,7 +25,7 @@ async def send_until_hung_up_on(stream, data):
 
 
 async def past_the_handshake(address):
-    return (await connect(NETWORK, [address], new_identity()))._stream
+    return (await connect(NETWORK, [address], new_key()))._stream
 
 
 async def drip(address, task_status):

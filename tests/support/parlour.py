@@ -2,14 +2,16 @@
 
 import random
 from contextlib import asynccontextmanager
+from functools import partial
 
 import trio
 
-from p2p_dubito.app.door import SeatOptions, open_door
+from p2p_dubito.app.computer import open_computer
 from p2p_dubito.app.home import Home
-from p2p_dubito.app.options import Venue
+from p2p_dubito.app.options import Options, Surroundings
 from p2p_dubito.bots.baselines import Truthful
 from p2p_dubito.core.settings import Settings
+from p2p_dubito.net.background import open_background
 from p2p_dubito.net.transport import MEMORY_HOST, Address, MemoryNetwork
 from p2p_dubito.rules.house import Rules
 from tests.support.games import NAMES
@@ -32,20 +34,47 @@ class Hasty(Truthful):
         return False
 
 
+class _Plug:
+    """One computer's way into the parlour's network."""
+
+    def __init__(self, parlour, name):
+        self._parlour, self._name = parlour, name
+
+    async def listen(self, port=0):
+        listener = await self._parlour.network.listen(port)
+        self._parlour.ports[listener.port] = self._name
+        return listener
+
+    async def dial(self, address):
+        async def unless_apart(call, *arguments):
+            result = await call(*arguments)
+            if len({self._name, other} & self._parlour.apart) == 1:
+                await trio.sleep_forever()
+            return result
+
+        other = self._parlour.ports.get(address.port)
+        await unless_apart(trio.lowlevel.checkpoint)
+        stream = await self._parlour.network.dial(address)
+        stream.receive_some = partial(unless_apart, stream.receive_some)
+        return stream
+
+
 class Parlour:
     def __init__(self, nursery):
         self.network = MemoryNetwork()
         self.home = Home()
         self._nursery = nursery
         self._lives = {}
+        self.apart = set()
+        self.ports = {}  # the name of the computer that listens on each
 
-    async def door(self, name, **options):
+    async def computer(self, name, **options):
         async def live(task_status):
-            venue, dead = Venue(self.home, self.network, None), trio.Event()
+            venue, dead = Surroundings(self.home, _Plug(self, name), None), trio.Event()
             with trio.CancelScope() as scope:
-                async with open_door(SeatOptions(name=name, **{"pause": 0} | options), venue) as door:
+                async with open_computer(Options(name=name, **{"pause": 0} | options), venue) as computer:
                     self._lives[name] = scope, dead
-                    task_status.started(door)
+                    task_status.started(computer)
                     await trio.sleep_forever()
             dead.set()
 
@@ -58,18 +87,22 @@ class Parlour:
         for name in names:
             await self._lives[name][1].wait()
 
+    def split(self, names):
+        """From now on these computers reach only each other. What they send to the rest is lost."""
+        self.apart = names
+
     async def resume(self, name, **options):
-        door = await self.door(name, **options)
-        return await door.resume(next(saved for saved in door.resumable() if saved.name == name))
+        computer = await self.computer(name, **options)
+        return await computer.resume(next(saved for saved in computer.resumable() if saved.name == name))
 
     async def table(self, players=4, settings=SMALL, code=None, **options):
-        """The sittings by seat, once all have their cards."""
-        doors = [await self.door(name, **options) for name in NAMES[:players]]
-        sittings = [await doors[0].host(settings=settings, seats=players, port=PORT, code=code)]
-        sittings += [await door.join(TABLE, code) for door in doors[1:]]
-        for sitting in sittings:
-            await until(sitting, lambda view: view.events)
-        return sittings
+        """The screens by seat, once all have their cards."""
+        computers = [await self.computer(name, **options) for name in NAMES[:players]]
+        screens = [await computers[0].host(settings=settings, seats=players, port=PORT, code=code)]
+        screens += [await computer.join(TABLE, code) for computer in computers[1:]]
+        for screen in screens:
+            await until(screen, lambda view: view.events)
+        return screens
 
 
 @asynccontextmanager
@@ -79,34 +112,66 @@ async def open_parlour():
         nursery.cancel_scope.cancel()
 
 
-async def until(sitting, condition, seconds=1000):
+async def until(screen, condition, seconds=1000, playing=()):
+    """Meanwhile the screens in `playing` shed their cards."""
     with trio.fail_after(seconds):
-        while not condition(sitting.view):
-            await sitting.changed(sitting.view)
-    return sitting.view
+        async with open_background() as nursery:
+            nursery.start_soon(play_out, *playing)
+            while not condition(screen.view):
+                await screen.changed(screen.view)
+    return screen.view
 
 
-async def over(*sittings):
-    return [await until(sitting, lambda view: view.stage == "over") for sitting in sittings]
+async def over(*screens):
+    return [await until(screen, lambda view: view.stage == "over") for screen in screens]
 
 
-def in_turn_order(sittings):
-    return [sittings[seat] for seat in sittings[0].view.order]
+async def closed(screen):
+    return await until(screen, lambda view: view.closed, 10_000)
 
 
-def play_any(sitting, count=1):
-    sitting.play(sitting.view.hand[:count], sitting.view.ranks[0])
+async def evening(parlour, players):
+    """A table with no set number of seats, in its first game."""
+    ada = await (await parlour.computer(NAMES[0])).host(settings=SMALL, port=PORT)
+    screens = [ada, *[await (await parlour.computer(name)).join(TABLE) for name in NAMES[1:players]]]
+    ada.start()
+    for screen in screens:
+        await until(screen, lambda view: view.hand)
+    return screens
 
 
-async def play_out(*sittings):
+async def next_game(*screens):
+    """All say that they are ready. Returns their views once they have new cards."""
+    number = max(screen.view.game_number for screen in screens) + 1
+    for screen in screens:
+        screen.ready()
+    return [
+        await until(screen, lambda view: (view.game_number, view.stage) == (number, "playing") and view.hand)
+        for screen in screens
+    ]
+
+
+def states(view):
+    return {person.name: person.state for person in view.people}
+
+
+def in_turn_order(screens):
+    return [screens[seat] for seat in screens[0].view.order]
+
+
+def play_any(screen, count=1):
+    screen.play(screen.view.hand[:count], screen.view.ranks[0])
+
+
+async def play_out(*screens):
     """Everybody sheds cards as fast as they can, and nobody doubts."""
 
-    async def shed(sitting):
-        while (view := await until(sitting, lambda view: view.can_play or view.stage == "over")).can_play:
-            play_any(sitting, 4)
-            await sitting.changed(view)
+    async def shed(screen):
+        while (view := await until(screen, lambda view: view.can_play or view.stage == "over")).can_play:
+            play_any(screen, 4)
+            await screen.changed(view)
 
     async with trio.open_nursery() as nursery:
-        for sitting in sittings:
-            nursery.start_soon(shed, sitting)
-    return [sitting.view for sitting in sittings]
+        for screen in screens:
+            nursery.start_soon(shed, screen)
+    return [screen.view for screen in screens]

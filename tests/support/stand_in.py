@@ -13,7 +13,7 @@ import trio
 from p2p_dubito.net import tls
 from p2p_dubito.net.discovery import open_discovery
 from p2p_dubito.net.transport import TcpNetwork
-from tests.support.tables import EchoTable, new_identity
+from tests.support.tables import EchoTable, new_key
 
 PATIENCE = 60
 
@@ -51,7 +51,7 @@ async def _serve(args):
     if args.newer:
         tls.OLDEST_WIRE_VERSION = tls.WIRE_VERSION = 65535
     seed = bytes([args.seat]) * 32 if args.seat else None
-    sought = new_identity(bytes([args.seek]) * 32).key.public if args.seek else None
+    sought = new_key(bytes([args.seek]) * 32).public if args.seek else None
     async with (
         open_discovery(args.interface) as discovery,
         trio.open_nursery() as nursery,

@@ -5,13 +5,18 @@ import os
 import trio
 
 from p2p_dubito.crypto.signing import SigningKey
-from p2p_dubito.net.channel import Identity, serve
+from p2p_dubito.net.channel import serve
 from p2p_dubito.net.listing import TableInfo
+from p2p_dubito.net.tls import TlsCredentials
 from p2p_dubito.net.transport import MemoryNetwork
 
 
-def new_identity(seed=None):
-    return Identity(SigningKey(seed or os.urandom(32)))
+def new_key(seed=None):
+    return SigningKey(seed or os.urandom(32))
+
+
+async def serve_as(listener, key, handler, **options):
+    await serve(listener, TlsCredentials(), lambda hello: key, handler, **options)
 
 
 class EchoTable:
@@ -20,8 +25,8 @@ class EchoTable:
     def __init__(self, name="Kitchen", game=None, seed=None):
         self.name = name
         self.game = game
-        self.identity = new_identity(seed)
-        self.key = self.identity.key.public
+        self.identity = new_key(seed)
+        self.key = self.identity.public
         self.channels = []
         self.probes = 0
 
@@ -33,7 +38,7 @@ class EchoTable:
 
     async def _serve(self, code):
         async with self.listener:
-            await serve(self.listener, self.identity, self.handle, describe=self.describe, code=code)
+            await serve_as(self.listener, self.identity, self.handle, describe=self.describe, code=code)
 
     def describe(self):
         self.probes += 1

@@ -17,10 +17,10 @@ pytestmark = pytest.mark.usefixtures("no_threads")
 
 
 class Typist:
-    def __init__(self, nursery, sitting, language="en", **options):
+    def __init__(self, nursery, screen, language="en", **options):
         self.paper = Paper(**options)
         self.gone = trio.Event()
-        nursery.start_soon(self._sit, TableLoop(terminal_on(self.paper, language), sitting))
+        nursery.start_soon(self._sit, TableLoop(terminal_on(self.paper, language), screen))
 
     async def _sit(self, table):
         await table.run()
@@ -42,8 +42,8 @@ async def table(settings=None):
         nursery.cancel_scope.cancel()
 
 
-def plays(sitting):
-    return [event for event in sitting.view.events if isinstance(event, ev.Played)]
+def plays(screen):
+    return [event for event in screen.view.events if isinstance(event, ev.Played)]
 
 
 async def test_typed_cards_go_down_and_a_typed_doubt_turns_them_over(autojump_clock):
@@ -119,25 +119,25 @@ async def test_piped_lines_wait_for_their_moment_and_the_end_of_input_leaves(aut
         script.paper.keyboard.put(card := second.view.hand[3])
         script.paper.keyboard.end()
         await trio.sleep(5)
-        for sitting in (first, third, fourth, first):
-            await until(sitting, lambda view: view.can_play)
-            play_any(sitting)
+        for screen in (first, third, fourth, first):
+            await until(screen, lambda view: view.can_play)
+            play_any(screen)
         await script.gone.wait()
         assert plays(second)[1].cards == (card,)
         assert "the input has ended, so you leave" in script.paper.text
 
 
 async def test_after_the_game_come_the_bluffs_the_replay_and_a_rematch(autojump_clock):
-    async with table(replace(SMALL, doubt_ms=0)) as (nursery, sittings):
-        player, fingerprint = Typist(nursery, sittings[0]), sittings[0].view.fingerprint
-        await play_out(*sittings)
+    async with table(replace(SMALL, doubt_ms=0)) as (nursery, screens):
+        player, fingerprint = Typist(nursery, screens[0]), screens[0].view.fingerprint
+        await play_out(*screens)
         await trio.sleep(2)
         assert player.paper.text.count(": bluffs ") == 4
         assert (await player.types("replay")).count("Dealt to ") == 4
         await player.types("rematch")
-        for other in sittings[1:]:
+        for other in screens[1:]:
             other.rematch()
-        await until(sittings[0], lambda view: view.events and view.fingerprint != fingerprint)
+        await until(screens[0], lambda view: view.events and view.fingerprint != fingerprint)
         await trio.sleep(2)
         assert "The cards are dealt" in player.paper.text
 
@@ -147,10 +147,10 @@ async def test_the_front_door_leads_to_a_lobby_and_the_host_deals(autojump_clock
         paper = Paper()
         for line in ("nonsense", "name Zoë", "host Kitchen"):
             paper.keyboard.put(line)
-        sitting = await FrontDoor(terminal_on(paper), await parlour.door("Ada")).run()
+        screen = await FrontDoor(terminal_on(paper), await parlour.computer("Ada")).run()
         assert "'nonsense' is not a command" in paper.text
-        host = Typist(nursery, sitting)
-        guest = await (await parlour.door("Bea")).join(sitting._visit.addresses()[0])
+        host = Typist(nursery, screen)
+        guest = await (await parlour.computer("Bea")).join(screen._visit.addresses()[0])
         assert "3" in await host.types("start")
         assert "40 Italian cards" in await host.types("rules italian")
         assert "Arlecchino sits down" in await host.types("bot hard")
@@ -161,10 +161,10 @@ async def test_the_front_door_leads_to_a_lobby_and_the_host_deals(autojump_clock
 
 async def test_practice_bots_wait_for_a_player_who_steps_away(autojump_clock):
     async with open_parlour() as parlour, trio.open_nursery() as nursery:
-        sitting = await (await parlour.door("Ada")).practice(seats=3)
-        player = Typist(nursery, sitting, live=True)
-        await until(sitting, lambda view: view.can_play)
+        screen = await (await parlour.computer("Ada")).practice(seats=3)
+        player = Typist(nursery, screen, live=True)
+        await until(screen, lambda view: view.can_play)
         await trio.sleep(200)
-        assert sitting.view.ending is None
+        assert screen.view.ending is None
         assert "waiting" not in player.paper.panel
         nursery.cancel_scope.cancel()

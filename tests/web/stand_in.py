@@ -78,24 +78,24 @@ class StandInDoor:
 
 
 class Served:
-    def __init__(self, door, sitting, printed, token):
-        self.door, self.sitting, self._token = door, sitting, token
+    def __init__(self, computer, screen, printed, token):
+        self.computer, self.screen, self._token = computer, screen, token
         self.address = printed.split()[-1]
 
     def happen(self, *events, **changes):
-        view = self.sitting.view
+        view = self.screen.view
         self.show(replace(view, events=view.events + events, **changes))
 
     def show(self, view):
-        trio.from_thread.run_sync(self.sitting.show, view, trio_token=self._token)
+        trio.from_thread.run_sync(self.screen.show, view, trio_token=self._token)
 
     def next_call(self):
-        return self.sitting.calls.get(timeout=PATIENCE)
+        return self.screen.calls.get(timeout=PATIENCE)
 
 
 @contextmanager
 def serving(view=None, door=None, open_browser=False):
-    door, sitting, started = door or StandInDoor(), view and StandInSitting(view), queue.Queue()
+    computer, screen, started = door or StandInDoor(), view and StandInSitting(view), queue.Queue()
     scope = trio.CancelScope()
 
     def note_address(line, flush):
@@ -103,14 +103,14 @@ def serving(view=None, door=None, open_browser=False):
 
     async def run():
         with scope:
-            await server.run_web(door, sitting, open_browser=open_browser)
+            await server.run_web(computer, screen, open_browser=open_browser)
 
     thread = threading.Thread(target=trio.run, args=[run], daemon=True)
     with mock.patch.object(server, "print", note_address, create=True):
         thread.start()
         line, token = started.get(timeout=PATIENCE)
     try:
-        yield Served(door, sitting, line, token)
+        yield Served(computer, screen, line, token)
     finally:
         if thread.is_alive():
             token.run_sync_soon(scope.cancel)

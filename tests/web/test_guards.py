@@ -187,7 +187,7 @@ def test_the_tables_refusal_comes_back_in_the_players_language(served):
     def refuse(cards, rank):
         raise IllegalMove("not-held", card=cards[0])
 
-    served.sitting.play = refuse
+    served.screen.play = refuse
     with call(served) as line:
         line.ask(type="prefer", key="language", value="it")
         assert line.ask(type="play", cards=["AS"], rank="6")["error"].startswith("Non hai AS.")

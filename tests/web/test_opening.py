@@ -32,13 +32,13 @@ DESKTOP = {"DISPLAY": ":0"}
 def test_the_screen_suits_the_surroundings(monkeypatch, options, environment, piped, chosen):
     shown = []
 
-    async def sit_nowhere(door, args):
+    async def sit_nowhere(computer, args):
         return None
 
-    async def run_web(door, sitting, open_browser):
+    async def run_web(computer, screen, open_browser):
         shown.append("browser" if open_browser else "address only")
 
-    async def run_terminal(door, sitting):
+    async def run_terminal(computer, screen):
         shown.append("terminal")
 
     for name in ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY", "SSH_CONNECTION", "SSH_CLIENT", "SSH_TTY"):
@@ -57,8 +57,8 @@ def test_the_screen_suits_the_surroundings(monkeypatch, options, environment, pi
 def test_practice_waits_a_day_unless_it_is_given_a_grace(monkeypatch, options, grace):
     graces = []
 
-    async def run_terminal(door, sitting):
-        graces.append(sitting.view.settings.grace_ms / 1000)
+    async def run_terminal(computer, screen):
+        graces.append(screen.view.settings.grace_ms / 1000)
 
     monkeypatch.setattr(take_seat, "run_terminal", run_terminal)
     assert main(["practice", "--players", "3", "--ui", "terminal", *options.split()]) == 0

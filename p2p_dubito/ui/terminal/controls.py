@@ -2,7 +2,7 @@
 
 import trio
 
-from p2p_dubito.app.sitting import Sitting
+from p2p_dubito.app.screen import Screen
 from p2p_dubito.bots.levels import LEVELS
 from p2p_dubito.text import MAX_CHAT
 from p2p_dubito.ui.terminal import summary, typed_rules
@@ -21,17 +21,17 @@ _ALWAYS = ("language", "plain", "quit")
 class Controls:
     """The commands that can be typed at a table. `quitting` is set once the player has asked to go."""
 
-    def __init__(self, terminal: Terminal, sitting: Sitting, review: Review) -> None:
+    def __init__(self, terminal: Terminal, screen: Screen, review: Review) -> None:
         self._review = review
         self._terminal = terminal
-        self._sitting = sitting
-        self._moves = Moves(terminal, sitting)
+        self._screen = screen
+        self._moves = Moves(terminal, screen)
         self._asked_to_confirm = False
         self.quitting = False
 
     def obey(self, line: str, target: int | None) -> None:
         """`target` is the play that the player was looking at. Raises DubitoError."""
-        terminal, sitting, view = self._terminal, self._sitting, self._sitting.view
+        terminal, screen, view = self._terminal, self._screen, self._screen.view
         command, rest = split_command(line)
         confirming, self._asked_to_confirm = self._asked_to_confirm, False
         match command:
@@ -59,7 +59,7 @@ class Controls:
                 self._say(rest)
             case "mute" | "unmute":
                 seat = self._other_seat(rest)
-                sitting.mute(seat, command == "mute")
+                screen.mute(view.players[seat].id, command == "mute")
                 terminal.tell(
                     "terminal.muted" if command == "mute" else "terminal.unmuted",
                     name=view.players[seat].name,
@@ -74,11 +74,11 @@ class Controls:
             case "bot":
                 self._hosted().add_bot(meaning_of(rest, "level.{}", LEVELS) or rest or "normal")
             case "remove":
-                self._hosted().turn_away(self._other_seat(rest))
+                self._hosted().turn_away(view.players[self._other_seat(rest)].id)
             case "continue":
-                sitting.go_on_alone()
+                screen.go_on_alone()
             case "rematch":
-                sitting.rematch()
+                screen.ready()
             case "replay":
                 self._review.replay(view)
             case "language":
@@ -91,7 +91,7 @@ class Controls:
                 raise terminal.error("terminal.unknown", word=line.strip()[:20])
 
     def _quit(self) -> None:
-        view = self._sitting.view
+        view = self._screen.view
         in_game = view.stage in ("dealing", "playing") and view.me is not None and not view.ending
         if in_game and not self._terminal.console.scripted:
             self._asked_to_confirm = True
@@ -100,16 +100,16 @@ class Controls:
             self.quitting = True
 
     def _say(self, text: str) -> None:
-        if self._sitting.view.stage == "lobby" or self._sitting.view.me is None:
+        if self._screen.view.stage == "lobby" or self._screen.view.me is None:
             raise self._terminal.error("terminal.say.not-now")
         if not text:
             raise self._terminal.error("terminal.say.what")
         if len(text) > MAX_CHAT:
             raise self._terminal.error("terminal.say.long", most=MAX_CHAT)
-        self._sitting.say(text)
+        self._screen.say(text)
 
     def _rules(self, change: str) -> None:
-        terminal, view = self._terminal, self._sitting.view
+        terminal, view = self._terminal, self._screen.view
         if change:
             self._hosted().change_settings(typed_rules.changed_settings(view.settings, change))
             return
@@ -121,7 +121,7 @@ class Controls:
             )
 
     def _show_table(self) -> None:
-        terminal, view = self._terminal, self._sitting.view
+        terminal, view = self._terminal, self._screen.view
         if view.stage == "lobby":
             terminal.say(
                 summary.roster(terminal, view),
@@ -136,14 +136,14 @@ class Controls:
                 terminal.say(*summary.doubt_advice(terminal, view), *summary.turn_advice(terminal, view))
             terminal.say(*filter(None, [tell_waiting(terminal.words, view, trio.current_time())]))
 
-    def _hosted(self) -> Sitting:
-        if self._sitting.view.stage != "lobby" or not self._sitting.view.hosting:
+    def _hosted(self) -> Screen:
+        if self._screen.view.stage != "lobby" or not self._screen.view.hosting:
             raise self._terminal.error("terminal.host-only")
-        return self._sitting
+        return self._screen
 
     def _other_seat(self, typed: str) -> int:
         """The one other player whose name is `typed`, or else begins with it."""
-        view, wanted = self._sitting.view, typed.casefold()
+        view, wanted = self._screen.view, typed.casefold()
         names = {seat: player.name for seat, player in enumerate(view.players) if seat != view.me}
         seats = [seat for seat, name in names.items() if name.casefold() == wanted] or [
             seat for seat, name in names.items() if wanted and name.casefold().startswith(wanted)
@@ -154,7 +154,7 @@ class Controls:
         return seats[0]
 
     def _topics(self) -> tuple[str, ...]:
-        view = self._sitting.view
+        view = self._screen.view
         if view.me is None:
             return ("table", "rules", "verified", "mute", *_ALWAYS)
         if view.stage == "lobby":

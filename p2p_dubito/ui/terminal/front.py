@@ -5,9 +5,10 @@ from collections.abc import Awaitable, Callable
 
 import trio
 
-from p2p_dubito.app.door import PRACTICE, CodeNeeded, Door
-from p2p_dubito.app.sitting import Sitting
+from p2p_dubito.app.computer import PRACTICE, Computer
+from p2p_dubito.app.screen import Screen
 from p2p_dubito.bots.levels import LEVELS
+from p2p_dubito.net.guest import CodeNeeded
 from p2p_dubito.net.listing import Nearby
 from p2p_dubito.net.transport import Address
 from p2p_dubito.ui.terminal import typed_rules
@@ -28,22 +29,24 @@ MAX_PAST_SHOWN = 10
 class FrontDoor:
     """The menu that is shown until the player takes a seat."""
 
-    def __init__(self, terminal: Terminal, door: Door) -> None:
+    def __init__(self, terminal: Terminal, computer: Computer) -> None:
         self._terminal = terminal
-        self._door = door
-        self._list = TableList(terminal, door, lambda table: not table.info.game or table.info.spectators)
-        self._saved = door.resumable()[:MAX_SAVED_SHOWN]
+        self._computer = computer
+        self._list = TableList(
+            terminal, computer, lambda table: table.info.takes_players or table.info.spectators
+        )
+        self._saved = computer.resumable()[:MAX_SAVED_SHOWN]
 
-    async def run(self) -> Sitting | None:
+    async def run(self) -> Screen | None:
         """The seat that the player takes, or None if they go away."""
         terminal, console = self._terminal, self._terminal.console
         terminal.say(
             paint("Dubito!", "bold", "magenta")
             + " "
-            + terminal.words("terminal.door.hello", name=self._door.name)
+            + terminal.words("terminal.door.hello", name=self._computer.name)
         )
         self._menu()
-        await self._door.browse()
+        await self._computer.browse()
         terminal.say("", terminal.words("terminal.door.looking"))
         while not console.exhausted:
             self._list.tell_news()
@@ -55,14 +58,14 @@ class FrontDoor:
                 ]
             )
             if not console.keyboard.lines:
-                await console.wait(self._door.tables_changed, seconds=LOOK_SECONDS)
+                await console.wait(self._computer.tables_changed, seconds=LOOK_SECONDS)
             elif typed := await console.read():
                 command, rest = split_command(typed.text)
                 if command == "quit":
                     break
                 with terminal.answering(typed.text):
-                    if sitting := await self._obey(command, rest):
-                        return sitting
+                    if screen := await self._obey(command, rest):
+                        return screen
         return None
 
     def _menu(self) -> None:
@@ -82,13 +85,13 @@ class FrontDoor:
                 when=when,
             )
 
-    async def _obey(self, command: str | None, rest: str) -> Sitting | None:
-        terminal, door = self._terminal, self._door
+    async def _obey(self, command: str | None, rest: str) -> Screen | None:
+        terminal, computer = self._terminal, self._computer
         match command:
             case "practice":
                 return await self._practice(rest)
             case "host":
-                return await door.host(table=rest or None)
+                return await computer.host(table=rest or None)
             case "resume":
                 return await self._resume(rest)
             case None | "table" if not rest:
@@ -99,14 +102,16 @@ class FrontDoor:
                 raise terminal.error("terminal.unknown", word=rest[:20])
             case None | "join" | "watch":
                 target = self._target(rest)
-                running = command is None and isinstance(target, Nearby) and target.info.game
-                return await self._enter(door.watch if running or command == "watch" else door.join, target)
+                running = command is None and isinstance(target, Nearby) and not target.info.takes_players
+                return await self._enter(
+                    computer.watch if running or command == "watch" else computer.join, target
+                )
             case "games":
-                terminal.say(*past_game_lines(terminal.words, door.history(), MAX_PAST_SHOWN))
+                terminal.say(*past_game_lines(terminal.words, computer.history(), MAX_PAST_SHOWN))
             case "name":
                 if rest:
-                    door.rename(rest)
-                terminal.tell("terminal.door.name", name=door.name)
+                    computer.rename(rest)
+                terminal.tell("terminal.door.name", name=computer.name)
             case "rules":
                 terminal.say(terminal.words("terminal.how-to-play"), terminal.words("terminal.door.presets"))
                 terminal.say(*preset_lines(terminal))
@@ -121,7 +126,7 @@ class FrontDoor:
                 raise terminal.error("terminal.door.not-here")
         return None
 
-    async def _practice(self, line: str) -> Sitting:
+    async def _practice(self, line: str) -> Screen:
         """A leading number is the seats; a level and house rules may follow."""
         words = line.lower().split()
         seats = int(words.pop(0)) if words and words[0].isdecimal() else 4
@@ -129,12 +134,12 @@ class FrontDoor:
         level = next(filter(None, levels.values()), "normal")
         rules = " ".join(word for word in words if not levels[word])
         settings = typed_rules.changed_settings(PRACTICE, rules)
-        return await self._door.practice(seats=seats, settings=settings, bot_level=level)
+        return await self._computer.practice(seats=seats, settings=settings, bot_level=level)
 
-    async def _resume(self, typed: str) -> Sitting:
+    async def _resume(self, typed: str) -> Screen:
         for number, saved in enumerate(self._saved, 1):
             if typed in ("", str(number)):
-                return await self._door.resume(saved)
+                return await self._computer.resume(saved)
         raise self._terminal.error("terminal.door.saved.which" if self._saved else "terminal.door.saved.none")
 
     def _target(self, typed: str) -> Nearby | Address:
@@ -146,8 +151,8 @@ class FrontDoor:
         return Address.parse(typed)
 
     async def _enter(
-        self, enter: Callable[[Nearby | Address, str | None], Awaitable[Sitting]], target: Nearby | Address
-    ) -> Sitting:
+        self, enter: Callable[[Nearby | Address, str | None], Awaitable[Screen]], target: Nearby | Address
+    ) -> Screen:
         name = target.info.table if isinstance(target, Nearby) else str(target)
         self._terminal.tell("terminal.door.knocking", "dim", table=name)
         try:
@@ -165,12 +170,12 @@ async def read_code(terminal: Terminal, table: str) -> str:
     return typed.text.strip()
 
 
-async def pick_table(terminal: Terminal, door: Door, *, running: bool) -> Nearby:
+async def pick_table(terminal: Terminal, computer: Computer, *, running: bool) -> Nearby:
     """Wait for a table. If several answer, the player chooses."""
     listing = TableList(
-        terminal, door, lambda table: table.info.spectators if running else not table.info.game
+        terminal, computer, lambda table: table.info.spectators if running else table.info.takes_players
     )
-    await door.browse()
+    await computer.browse()
     terminal.tell("terminal.door.looking")
     while len(tables := listing.tables()) < 2:
         if tables:
@@ -180,12 +185,12 @@ async def pick_table(terminal: Terminal, door: Door, *, running: bool) -> Nearby
         else:
             listing.tell_problem()
             with trio.move_on_after(LOOK_SECONDS):
-                await door.tables_changed()
+                await computer.tables_changed()
     listing.tell_news()
     terminal.tell("terminal.door.choose", "bold")
     while not terminal.console.exhausted:
         if not terminal.console.keyboard.lines:
-            await terminal.console.wait(door.tables_changed, seconds=LOOK_SECONDS)
+            await terminal.console.wait(computer.tables_changed, seconds=LOOK_SECONDS)
             listing.tell_news()
         elif typed := await terminal.console.read():
             if table := listing.find(typed.text.strip()):

@@ -1,6 +1,6 @@
 """Typed plays, doubts and passes, carried out at the table."""
 
-from p2p_dubito.app.sitting import Sitting
+from p2p_dubito.app.screen import Screen
 from p2p_dubito.rules.cards import JOKER, rank_of
 from p2p_dubito.rules.moves import IllegalMove
 from p2p_dubito.ui.terminal import summary
@@ -12,16 +12,16 @@ from p2p_dubito.ui.words.narration import card_name, rank_name
 class Moves:
     """Turns typed lines into moves. Each method raises DubitoError, and then has changed nothing."""
 
-    def __init__(self, terminal: Terminal, sitting: Sitting) -> None:
+    def __init__(self, terminal: Terminal, screen: Screen) -> None:
         self._terminal = terminal
-        self._sitting = sitting
+        self._screen = screen
         self._unclaimed: tuple[int, list[str]] | None = None  # cards that await a rank, and since which event
 
     def names_cards(self, line: str) -> bool:
         return self._reader().names_cards(line)
 
     def play(self, line: str) -> None:
-        view, reader = self._sitting.view, self._reader()
+        view, reader = self._screen.view, self._reader()
         if self._unclaimed and (rank := reader.rank(line.removeprefix("as ").lstrip("= "))):
             asked_at, cards = self._unclaimed
             if asked_at != len(view.events):
@@ -46,7 +46,7 @@ class Moves:
             self._terminal.tell("terminal.claim.which", "bold", ranks=summary.ranks_due(self._terminal, view))
 
     def discard(self, word: str) -> None:
-        view = self._sitting.view
+        view = self._screen.view
         self._check_turn()
         rank = self._reader().rank(word) if word else view.sets[0] if len(view.sets) == 1 else None
         if rank is None:
@@ -55,26 +55,26 @@ class Moves:
                 if view.settings.rules.sets == "keep"
                 else self._terminal.error("terminal.set.which")
             )
-        self._sitting.discard_set(rank)
+        self._screen.discard_set(rank)
 
     def doubt(self, target: int | None, name: str) -> None:
         """Doubt the play that was aimed at. A name aims at that player's open play instead."""
-        view = self._sitting.view
+        view = self._screen.view
         if name and view.claim:
             if not view.players[view.claim.seat].name.casefold().startswith(name.casefold()):
                 raise self._terminal.error(
                     "terminal.doubt.not-theirs", name=view.players[view.claim.seat].name
                 )
             target = target and view.claim.number
-        self._sitting.doubt(self._aimed(target))
+        self._screen.doubt(self._aimed(target))
 
     def let_pass(self, target: int | None) -> None:
-        if self._sitting.view.can_play:
+        if self._screen.view.can_play:
             raise IllegalMove("must-play")
-        self._sitting.let_pass(self._aimed(target))
+        self._screen.let_pass(self._aimed(target))
 
     def _aimed(self, target: int | None) -> int:
-        view = self._sitting.view
+        view = self._screen.view
         self._check_playing()
         if view.claim is None:
             raise (
@@ -87,16 +87,16 @@ class Moves:
         return view.claim.number
 
     def _put_down(self, cards: list[str], rank: str) -> None:
-        self._sitting.play(cards, rank)
+        self._screen.play(cards, rank)
         self._unclaimed = None
 
     def _evident_rank(self, cards: list[str]) -> str | None:
-        allowed = self._sitting.view.ranks
+        allowed = self._screen.view.ranks
         ranks = set(allowed) if len(allowed) == 1 else {rank_of(card) for card in cards} - {JOKER}
         return ranks.pop() if len(ranks) == 1 and ranks <= set(allowed) else None
 
     def _check_playing(self) -> None:
-        view = self._sitting.view
+        view = self._screen.view
         if view.me is None:
             raise self._terminal.error("terminal.only-watching")
         if view.stage != "playing":
@@ -104,10 +104,10 @@ class Moves:
 
     def _check_turn(self) -> None:
         self._check_playing()
-        if not self._sitting.view.can_play:
+        if not self._screen.view.can_play:
             raise (
                 self._terminal.error("terminal.chosen.already")
-                if self._sitting.view.chosen
+                if self._screen.view.chosen
                 else IllegalMove("out-of-turn")
             )
 
@@ -116,7 +116,7 @@ class Moves:
         return "terminal.not-held.enough" if some else "terminal.not-held"
 
     def _name(self, named: Named) -> str:
-        words, rules = self._terminal.words, self._sitting.view.settings.rules
+        words, rules = self._terminal.words, self._screen.view.settings.rules
         return (
             card_name(words, rules, named.rank + named.suit)
             if named.suit
@@ -124,4 +124,4 @@ class Moves:
         )
 
     def _reader(self) -> CardReader:
-        return CardReader(self._terminal.words, self._sitting.view.settings.rules)
+        return CardReader(self._terminal.words, self._screen.view.settings.rules)

@@ -216,8 +216,6 @@ class Narrator:
         """What a panel would show, said when it starts to matter."""
         terminal = self._terminal
         if view.stage == "over":
-            if view.can_rematch and old and old.stage == "over" and old.rematch_by != view.rematch_by:
-                yield summary.closing_advice(terminal, view)
             return
         if view.can_doubt and not self._doubt_explained:
             self._doubt_explained = True

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from msgspec.structs import asdict
 
-from p2p_dubito.app.door import Door
+from p2p_dubito.app.computer import Computer
 from p2p_dubito.i18n import Phrase
 from p2p_dubito.net.listing import Nearby
 from p2p_dubito.rules.house import PRESETS
@@ -19,9 +19,9 @@ class TableList:
     A number is never reused, so one typed just as a table closes cannot lead to another table.
     """
 
-    def __init__(self, terminal: Terminal, door: Door, wanted: Callable[[Nearby], bool]) -> None:
+    def __init__(self, terminal: Terminal, computer: Computer, wanted: Callable[[Nearby], bool]) -> None:
         self._terminal = terminal
-        self._door = door
+        self._computer = computer
         self._wanted = wanted
         self._numbers: dict[bytes, int] = {}
         self._told: dict[int, str] = {}
@@ -30,7 +30,7 @@ class TableList:
     def tables(self) -> dict[int, Nearby]:
         return {
             self._numbers.setdefault(table.key, len(self._numbers) + 1): table
-            for table in self._door.tables()
+            for table in self._computer.tables()
             if self._wanted(table)
         }
 
@@ -44,7 +44,7 @@ class TableList:
         return named[0] if len(named) == 1 else None
 
     def tell_problem(self) -> None:
-        if (problem := self._door.network_problem) and problem != self._problem:
+        if (problem := self._computer.network_problem) and problem != self._problem:
             self._terminal.say(paint(self._terminal.words.say(problem), "yellow"))
         self._problem = problem
 

@@ -38,7 +38,7 @@ class Review:
                 right=player.doubts_right,
             )
             terminal.say(f"  {told}")
-        if view.can_rematch and not terminal.has_panel:
+        if view.can_ready and not terminal.has_panel:
             terminal.say(closing_advice(terminal, view))
 
     def replay(self, view: TableView) -> None:

@@ -5,8 +5,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from p2p_dubito.app.door import Door
-from p2p_dubito.app.sitting import Sitting
+from p2p_dubito.app.computer import Computer
+from p2p_dubito.app.screen import Screen
 from p2p_dubito.i18n import Language
 from p2p_dubito.i18n.system import terminal_language
 from p2p_dubito.logs import diverted_log
@@ -18,19 +18,19 @@ from p2p_dubito.ui.terminal.table_loop import TableLoop
 from p2p_dubito.ui.terminal.terminal import Terminal
 
 
-async def run_terminal(door: Door, sitting: Sitting | None) -> Sitting | None:
-    """Play at `sitting`, or at the table that the player picks at the front door."""
-    with _open_terminal(door, listen=not (sitting and sitting.autoplay)) as terminal:
-        sitting = sitting or await FrontDoor(terminal, door).run()
-        if sitting:
-            await TableLoop(terminal, sitting).run()
-    return sitting
+async def run_terminal(computer: Computer, screen: Screen | None) -> Screen | None:
+    """Play at `screen`, or at the table that the player picks at the front door."""
+    with _open_terminal(computer, listen=not (screen and screen.autoplay)) as terminal:
+        screen = screen or await FrontDoor(terminal, computer).run()
+        if screen:
+            await TableLoop(terminal, screen).run()
+    return screen
 
 
-async def choose_table(door: Door, *, running: bool = False) -> Nearby:
+async def choose_table(computer: Computer, *, running: bool = False) -> Nearby:
     """Wait for a lobby, or with `running` for a table to watch: the only one, or the player's choice."""
-    with _open_terminal(door, listen=not door.autoplay) as terminal:
-        return await pick_table(terminal, door, running=running)
+    with _open_terminal(computer, listen=not computer.autoplay) as terminal:
+        return await pick_table(terminal, computer, running=running)
 
 
 async def ask_code(language: Language, name: str) -> str:
@@ -40,11 +40,13 @@ async def ask_code(language: Language, name: str) -> str:
 
 
 @contextmanager
-def _open_terminal(door: Door, *, listen: bool) -> Iterator[Terminal]:
-    liked = door.home.preferences()
+def _open_terminal(computer: Computer, *, listen: bool) -> Iterator[Terminal]:
+    liked = computer.home.preferences()
     language = terminal_language(liked)
     with _open_console(listen=listen) as console:
-        yield Terminal(console, language, plain=liked.get("terminal") == "plain", remember=door.home.remember)
+        yield Terminal(
+            console, language, plain=liked.get("terminal") == "plain", remember=computer.home.remember
+        )
 
 
 @contextmanager

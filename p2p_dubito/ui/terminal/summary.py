@@ -117,13 +117,7 @@ def lobby_advice(terminal: Terminal, view: TableView) -> str:
 
 
 def closing_advice(terminal: Terminal, view: TableView) -> str:
-    if not view.can_rematch:
-        return terminal.words("terminal.over")
-    if view.rematch_by is None:
-        return terminal.words("terminal.rematch.offer")
-    if view.rematch_by == view.me:
-        return terminal.words("terminal.rematch.proposed.you")
-    return terminal.words("terminal.rematch.proposed", name=view.players[view.rematch_by].name)
+    return terminal.words("terminal.rematch.offer" if view.can_ready else "terminal.over")
 
 
 def auto_move_warning(terminal: Terminal, seconds: int) -> str:

@@ -1,10 +1,10 @@
-"""One sitting, from the lobby to the last rematch."""
+"""One screen, from the lobby to the last rematch."""
 
 from functools import partial
 
 import trio
 
-from p2p_dubito.app.sitting import Sitting
+from p2p_dubito.app.screen import Screen
 from p2p_dubito.app.view import TableView
 from p2p_dubito.ui.terminal.controls import Controls
 from p2p_dubito.ui.terminal.lines import awaits_input, lines_for
@@ -19,15 +19,15 @@ SUSPENSE_SECONDS = 0.6
 class TableLoop:
     """Tells what has changed at the table, carries out the next line of input, and waits for either."""
 
-    def __init__(self, terminal: Terminal, sitting: Sitting) -> None:
+    def __init__(self, terminal: Terminal, screen: Screen) -> None:
         self._terminal = terminal
         self._console = terminal.console
-        self._sitting = sitting
-        self._narrator = Narrator(terminal, advise=not sitting.autoplay)
+        self._screen = screen
+        self._narrator = Narrator(terminal, advise=not screen.autoplay)
         self._review = Review(terminal)
-        self._controls = Controls(terminal, sitting, self._review)
+        self._controls = Controls(terminal, screen, self._review)
         self._lines = lines_for(terminal)
-        self._told = sitting.view
+        self._told = screen.view
 
     async def run(self) -> None:
         """Returns when the game is over and the player wants no more, or has left."""
@@ -37,23 +37,23 @@ class TableLoop:
                     self._controls.obey(line.text, line.target)
                 await trio.lowlevel.checkpoint()
             elif self._wants_out():
-                await self._sitting.leave()
+                await self._screen.leave()
                 await self._catch_up()
                 return
             else:
-                await self._console.wait(partial(self._sitting.changed, view), seconds=_until_tick(view))
+                await self._console.wait(partial(self._screen.changed, view), seconds=_until_tick(view))
 
     async def _catch_up(self) -> TableView:
         """Tell everything up to the present, and return the view that has been told."""
         view = None
-        while view is not self._sitting.view:
-            view = self._sitting.view
+        while view is not self._screen.view:
+            view = self._screen.view
             for line in self._narrator.news(view):
                 if line is not None:
                     self._terminal.say(line)
                 elif self._terminal.has_panel:
                     await self._hold_breath()
-            if view.stage == "over" and not self._sitting.autoplay:
+            if view.stage == "over" and not self._screen.autoplay:
                 await self._review.sum_up(view)
         self._told, now = view, trio.current_time()
         self._lines.offer(view.claim.number if view.claim and view.can_doubt else None)
@@ -67,13 +67,13 @@ class TableLoop:
         # The new counts would give the verdict away.
         self._terminal.show_panel(cards_in_play(self._terminal, self._told) if self._told.order else [])
         with trio.move_on_after(SUSPENSE_SECONDS):
-            while not (view := self._sitting.view).can_doubt:
-                await self._sitting.changed(view)
+            while not (view := self._screen.view).can_doubt:
+                await self._screen.changed(view)
 
     def _finished(self, view: TableView) -> bool:
-        if view.stage == "over":
-            return self._sitting.autoplay or not view.can_rematch or self._wants_out()
-        if self._console.keyboard.hung_up and not self._sitting.autoplay:
+        if view.closed or (view.stage == "over" and self._wants_out()):
+            return True
+        if self._console.keyboard.hung_up and not self._screen.autoplay:
             raise self._terminal.error("terminal.hung-up")
         return False
 
@@ -81,9 +81,9 @@ class TableLoop:
         """Without input, the player stays for as long as the table needs none."""
         if self._controls.quitting:
             return True
-        if self._sitting.autoplay or not self._lines.ended:
+        if self._screen.autoplay or not self._lines.ended:
             return False
-        view = self._sitting.view
+        view = self._screen.view
         if view.stage != "over" and awaits_input(view):
             self._terminal.tell("terminal.input-ended", "yellow")
         return awaits_input(view) or (self._console.unseen and view.me is None)

@@ -6,9 +6,9 @@ import msgspec
 import trio
 from msgspec.structs import asdict, replace
 
-from p2p_dubito.app.door import Door
+from p2p_dubito.app.computer import Computer
 from p2p_dubito.app.home import SavedGame
-from p2p_dubito.app.sitting import Sitting
+from p2p_dubito.app.screen import Screen
 from p2p_dubito.app.view import TableView
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.i18n import Language
@@ -29,12 +29,12 @@ _LAST_CALL_SECONDS = 60
 
 
 def door_state(
-    language: Language, door: Door, resumable: dict[str, SavedGame], past: PastGames
+    language: Language, computer: Computer, resumable: dict[str, SavedGame], past: PastGames
 ) -> dict[str, object]:
     return {
-        "name": door.name,
-        "problem": door.network_problem,
-        "tables": [_nearby(language, table) for table in door.tables()],
+        "name": computer.name,
+        "problem": computer.network_problem,
+        "tables": [_nearby(language, table) for table in computer.tables()],
         "resumable": [_saved(*entry) for entry in resumable.items()],
         "past": past.state(language),
     }
@@ -66,11 +66,11 @@ def _saved(name: str, game: SavedGame) -> dict[str, object]:
     return {"id": name, "table": game.table, "players": game.players, "when": game.when}
 
 
-def table_state(language: Language, sitting: Sitting) -> dict[str, object]:
-    view = sitting.view
+def table_state(language: Language, screen: Screen) -> dict[str, object]:
+    view = screen.view
     rules, counts = view.settings.rules, asdict(view.checks)
     shown = replace(view, events=())
-    if sitting.autoplay:
+    if screen.autoplay:
         shown = replace(shown, can_play=False, can_doubt=False, can_pass=False, sets=())
     return {
         "view": shown,

@@ -6,8 +6,8 @@ import webbrowser
 
 import trio
 
-from p2p_dubito.app.door import Door
-from p2p_dubito.app.sitting import Sitting
+from p2p_dubito.app.computer import Computer
+from p2p_dubito.app.screen import Screen
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Phrase
 from p2p_dubito.net.background import open_background
@@ -27,11 +27,11 @@ WRONG_KEY = 4401
 _FAREWELL_SECONDS = 0.3
 
 
-async def run_web(door: Door, sitting: Sitting | None, *, open_browser: bool) -> None:
+async def run_web(computer: Computer, screen: Screen | None, *, open_browser: bool) -> None:
     """Show the table, or the front door, until the page says quit."""
-    if sitting is None:
-        await door.browse()
-    desk, keys = Desk(door, sitting), Keys()
+    if screen is None:
+        await computer.browse()
+    desk, keys = Desk(computer, screen), Keys()
     async with _listen() as listener, open_background() as nursery:
         port = listener.socket.getsockname()[1]
         address = f"http://{LOOPBACK}:{port}/"

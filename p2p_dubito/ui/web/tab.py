@@ -6,11 +6,11 @@ from functools import partial
 import msgspec
 import trio
 
-from p2p_dubito.app.door import CodeNeeded
 from p2p_dubito.app.view import TableView
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.logs import log_fault
 from p2p_dubito.net.background import first_of
+from p2p_dubito.net.guest import CodeNeeded
 from p2p_dubito.rules.events import Event
 from p2p_dubito.ui.web.actions import Request
 from p2p_dubito.ui.web.channel import PageChannel
@@ -68,8 +68,8 @@ class Tab:
         desk = self._desk
         while True:
             # Taken before the picture is, so that no change falls between the two.
-            sitting, asked = desk.sitting, desk.changed.next
-            moved = partial(sitting.changed, sitting.view) if sitting else desk.door.tables_changed
+            screen, asked = desk.screen, desk.changed.next
+            moved = partial(screen.changed, screen.view) if screen else desk.computer.tables_changed
             await self._send({}, with_news=True)
             await trio.sleep(_BREATH_SECONDS)
             with trio.move_on_after(_TICK_SECONDS):
@@ -88,9 +88,9 @@ class Tab:
         changed = {name: msgspec.Raw(part) for name, part in parts.items() if part != self._parts.get(name)}
         self._parts = parts
         news: dict[str, object] = {"parts": changed} if changed else {}
-        if not self._desk.sitting:
+        if not self._desk.screen:
             self._game = None
-        elif log := self._new_events(self._desk.sitting.view):
+        elif log := self._new_events(self._desk.screen.view):
             news["log"] = log
         return news
 

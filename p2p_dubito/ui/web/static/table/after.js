@@ -33,8 +33,8 @@ export function afterPanel() {
     if (view.transcript && !requested) fetchReview();
     set(banner, { "data-kind": view.ending.kind });
     redraw(banner, state.told.ending, () => bannerContent(view));
-    redraw(buttons, [view.can_rematch, view.rematch_by, view.transcript, Boolean(review)], () => [
-      view.can_rematch && rematchButton(view),
+    redraw(buttons, [view.can_ready, view.transcript, Boolean(review)], () => [
+      view.can_ready && rematchButton(view),
       h(
         ".row",
         {},
@@ -86,7 +86,7 @@ function confetti() {
   return h(".confetti", { "aria-hidden": true }, range(CONFETTI).map(falling));
 }
 
-function rematchButton({ rematch_by: proposer, me, players }) {
+function rematchButton({ rematch_by: proposer = null, me, players }) {
   const asked = proposer !== null && proposer !== me && t("rematch.asked", players[proposer]);
   if (asked) announce(asked);
   return button(".gold.large.rematch", [t("rematch"), asked && h("small", {}, named(asked))], () => act("rematch"), { "data-key": "rematch" });

@@ -1,34 +1,34 @@
-"""One game at one seat, from the first signature to the saved transcript."""
+"""One peer of one game, a seat's or a spectator's, from the first signature to the saved transcript."""
 
 import os
-from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 import trio
 from msgspec.structs import replace
 
-from p2p_dubito.app.view import ChatLine
 from p2p_dubito.core.charter import Charter
-from p2p_dubito.core.contact import LocalSeats
 from p2p_dubito.core.engine import Engine
+from p2p_dubito.core.ledger import Ledger
 from p2p_dubito.core.seat import Seat
 from p2p_dubito.core.situation import Intent, Situation
 from p2p_dubito.core.transcript import evidence_transcript, transcript
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.files import write_private
+from p2p_dubito.i18n import Phrase
 from p2p_dubito.net import frames
 from p2p_dubito.net.bell import Bell
-from p2p_dubito.net.journal import Journal
 from p2p_dubito.net.mesh import Mesh, Routes
 from p2p_dubito.net.peer import Peer
 from p2p_dubito.net.worker import Report, report_on
 from p2p_dubito.progress import progress
-from p2p_dubito.text import MAX_CHAT, tidy
+from p2p_dubito.storage.journal import Journal
 
-CHAT_LINES = 100
 LINGER_TIME = 5.0  # for neighbours who still lack the end of the game
 GOODBYE_TIME = 1.0
+
+T = TypeVar("T")
 
 
 def restore(charter: Charter, journal: Journal | None, now: float) -> Peer:
@@ -44,8 +44,11 @@ def restore(charter: Charter, journal: Journal | None, now: float) -> Peer:
     return Peer(engine, now, run=journal.run, wary=journal.run > 0)
 
 
-class Match:
-    """`transcripts` are the places to save the game in. The last is the one that the player is told."""
+class Participant:
+    """Runs a peer on its mesh, and holds the latest report from the peer's thread.
+
+    `transcripts` are the places to save the game in. The last is the one that the person is told.
+    """
 
     def __init__(
         self,
@@ -54,24 +57,19 @@ class Match:
         routes: Routes,
         addresses: Mapping[int, Sequence[str]],
         transcripts: Sequence[Path],
-        on_change: Callable[[], None],
-        local: Callable[[], LocalSeats],
+        on_report: Callable[["Participant", Report], None],
     ) -> None:
         self.charter = peer.engine.ledger.charter
         self.me = peer.engine.me
         self.intent = Intent()
-        self.chat: deque[ChatLine] = deque(maxlen=CHAT_LINES)
-        self.offers: dict[int, frames.Rematch] = {}
         self.saved: Path | None = None
         self.evidence_saved: Path | None = None  # a second file, for proof that the transcript cannot hold
-        self.finished = False  # the game is over for this seat, and its transcript is written
+        self.finished = False  # the game is over for this peer, and its transcript is written
         self.changed = Bell()
         self._peer = peer
         self._journal = journal
         self._transcripts = transcripts
-        self._on_change = on_change
-        self._local = local
-        peer.engine.local = local()
+        self._on_report = on_report
         peer.review(trio.current_time())
         self._report = report_on(peer)
         self.mesh = Mesh(peer, routes, addresses, self._take_report, self._note_addresses)
@@ -87,40 +85,46 @@ class Match:
     def intend(self, intent: Intent) -> None:
         self.intent = intent
         self.mesh.worker.intend(intent)
-        self._ring()
+        self._signal()
 
-    def go_on_alone(self) -> None:
-        self.mesh.worker.submit(lambda now: self._peer.go_on_alone())
+    def do(self, job: Callable[[Peer, float], object]) -> None:
+        """Have something done to the peer, in its own thread, given the time."""
+        self.mesh.worker.submit(lambda now: job(self._peer, now))
 
     def announce(self, body: frames.Chat | frames.Rematch) -> None:
-        assert self.me is not None
-        self.mesh.worker.submit(lambda now: self._peer.announce(body))
-        self._hear(self.me, body)
-        self._ring()
+        self.do(lambda peer, now: peer.announce(body))
+
+    async def read(self, reader: Callable[[Ledger], T]) -> T:
+        results: list[T] = []
+        await self.mesh.worker.submit(lambda now: results.append(reader(self._peer.engine.ledger))).wait()
+        return results[0]
 
     async def run(self) -> None:
-        """Until cancelled, as chat and a rematch outlast the game. Raises DubitoError if the disk fails."""
+        """Until cancelled, as others may still need the end from us. Raises DubitoError if the disk fails."""
         try:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self.mesh.run)
                 await self.changed.until(lambda: self.situation.over)
-                await self.mesh.worker.submit(lambda now: self._save()).wait()
+                await self.read(self._save)
                 self.finished = True
-                self._ring()
+                self._signal()
                 with trio.move_on_after(LINGER_TIME):
                     await self.changed.until(self._may_go)
-                await self.mesh.worker.submit(lambda now: self._close_journal()).wait()
+                await self.read(lambda ledger: self._close_journal())
         finally:
             self._close_journal()
             if not self.finished:
                 self._save_what_there_is()
 
-    async def leave(self) -> None:
-        """Give up the seat if the game is still on, and see that the others have what they need."""
+    async def give_up_seat(self) -> None:
         if self.me is not None:
             self.intend(replace(self.intent, leave=True))
             with trio.move_on_after(LINGER_TIME):
                 await self.changed.until(lambda: self.finished)
+
+    async def leave(self) -> None:
+        """Give up the seat if the game is still on, see that the others have what they need, and hang up."""
+        await self.give_up_seat()
         if self.finished:
             with trio.move_on_after(GOODBYE_TIME if self.situation.left else LINGER_TIME):
                 await self.changed.until(self._may_go)
@@ -131,21 +135,11 @@ class Match:
 
     def _take_report(self, report: Report) -> None:
         self._report = report
-        self._peer.engine.local = self._local()
-        for aside in report.asides:
-            self._hear(aside.seat, aside.body)
-        self._ring()
-
-    def _hear(self, seat: int, body: object) -> None:
-        if isinstance(body, frames.Rematch) and seat in self.situation.state.members:
-            self.offers[seat] = body
-        elif isinstance(body, frames.Chat) and (text := tidy(body.text, MAX_CHAT)):
-            number = self.chat[-1].number + 1 if self.chat else 1
-            self.chat.append(ChatLine(number=number, seat=seat, name=self.charter.names[seat], text=text))
-
-    def _ring(self) -> None:
         self.changed.ring()
-        self._on_change()
+        self._on_report(self, report)
+
+    def _signal(self) -> None:
+        self._take_report(self._report._replace(asides=()))
 
     def _note_addresses(self, seat: int, addresses: tuple[str, ...]) -> None:
         if self._journal:
@@ -156,24 +150,22 @@ class Match:
         if self._journal:
             self._journal.close(delete=self.finished)
 
-    def _save(self) -> None:
-        data = transcript(self._peer.engine.ledger)
-        evidence = evidence_transcript(self._peer.engine.ledger)
+    def _save(self, ledger: Ledger) -> None:
+        if not self._transcripts:
+            return
+        data, evidence = transcript(ledger), evidence_transcript(ledger)
         for path in self._transcripts:
             try:
+                write_private(path, data)
                 if evidence:
                     self.evidence_saved = path.with_name(f"{path.name}.evidence")
                     write_private(self.evidence_saved, evidence)
-                write_private(path, data)
             except OSError as error:
-                raise DubitoError(
-                    f"Cannot save the transcript as {path}: {error.strerror}. "
-                    "Free some space or fix the folder; `dubito resume` will then save it."
-                ) from None
+                raise DubitoError(Phrase("error.transcript.unsaved", path=path, cause=error)) from None
             self.saved = path
 
     def _save_what_there_is(self) -> None:
         try:
-            self._save()
+            self._save(self._peer.engine.ledger)
         except DubitoError:
             return  # the journal still holds everything

@@ -29,7 +29,10 @@ class JournalError(DubitoError):
 
 
 class SeatTaken(JournalError):
-    pass
+    """Another process holds the lock."""
+
+    def __init__(self) -> None:
+        super().__init__(Phrase("error.journal.in-use"))
 
 
 class Header(Struct, frozen=True, kw_only=True):
@@ -67,11 +70,11 @@ class Journal:
     def __init__(self, path: Path) -> None:
         """Open a journal that exists, and count one more run of its seat."""
         self.path = path
-        self._lock = _lock(path)
+        self._lock = lock_for(path)
         try:
             self._lock.acquire(timeout=_LOCK_PATIENCE)
         except Timeout:
-            raise SeatTaken(Phrase("error.journal.in-use")) from None
+            raise SeatTaken from None
         except OSError as error:
             raise _unwritable(path, error) from None
         try:
@@ -185,7 +188,7 @@ def read_header(path: Path) -> tuple[Header, Charter, int]:
 
 def in_use(path: Path) -> bool:
     try:
-        with _lock(path).acquire(blocking=False):
+        with lock_for(path).acquire(blocking=False):
             return False
     except Timeout:
         return True
@@ -193,7 +196,7 @@ def in_use(path: Path) -> bool:
         return False  # opening the journal will then name the cause
 
 
-def _lock(path: Path) -> FileLock:
+def lock_for(path: Path) -> FileLock:
     return FileLock(path.with_suffix(".lock"), mode=0o600, thread_local=False)
 
 

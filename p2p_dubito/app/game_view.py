@@ -1,18 +1,22 @@
-"""Drawing up the view of a table from a visit."""
+"""The part of a view that shows a game, as one participant has it."""
 
-from collections.abc import Collection
+import math
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from p2p_dubito.app.autoplay import idle_deadline
-from p2p_dubito.app.match import Match
-from p2p_dubito.app.view import Checks, Ending, PlayerView, TableView, Task, Waiting
-from p2p_dubito.app.visit import Visit
-from p2p_dubito.core.refusals import REASONS
+from p2p_dubito.app.controllers import idle_deadline
+from p2p_dubito.app.participant import Participant
+from p2p_dubito.app.seat import Seat
+from p2p_dubito.app.states import Controller
+from p2p_dubito.app.view import Checks, Ending, PauseView, TableView, Task, Waiting
 from p2p_dubito.core.situation import Situation
 from p2p_dubito.rules import events as ev
 from p2p_dubito.rules.moves import Play
+
+if TYPE_CHECKING:
+    from p2p_dubito.app.screen import Screen
 
 _TASKS: dict[str, Task] = {
     "play": "play",
@@ -26,70 +30,66 @@ _TASKS: dict[str, Task] = {
 }
 
 
-def view_of(visit: Visit, muted: Collection[int]) -> TableView:
-    charter, lobby, match = visit.charter, visit.lobby, visit.match
-    side = lobby or visit.guest
-    view = TableView(
-        stage="lobby",
-        table=charter.table,
-        settings=charter.settings,
-        players=tuple(PlayerView(name=player.name, bot=player.bot) for player in charter.players),
-        me=charter.keys.index(visit.key) if visit.key in charter.keys else None,
-        fingerprint=charter.fingerprint,
-        seats=side.seats if side else None,
-        cautions=visit.cautions,
-        private=visit.code is not None or (lobby is not None and lobby.invited_only),
-    )
-    if match:
-        view = _in_game(view, match, muted, visit.turn_time)
-    elif lobby:
-        view = replace(view, hosting=True)
-    if visit.stopped.is_set() and not (match and match.finished):
-        ending = Ending(kind="closed", reason=str(visit.failure)) if visit.failure else Ending(kind="left")
-        return replace(_at_rest(view), stage="over", ending=ending, hosting=False)
-    return view
+def at_rest(view: TableView) -> TableView:
+    idle = replace(view, can_play=False, can_doubt=False, can_pass=False, sets=(), chosen=(), can_pause=False)
+    return replace(idle, turn=None, ranks=(), doubt_until=None, auto_move_at=None, waiting=None, pause=None)
 
 
-def _at_rest(view: TableView) -> TableView:
-    idle = replace(view, can_play=False, can_doubt=False, can_pass=False, sets=(), chosen=())
-    return replace(idle, turn=None, ranks=(), doubt_until=None, auto_move_at=None, waiting=None)
-
-
-def _in_game(view: TableView, match: Match, muted: Collection[int], turn_time: float) -> TableView:
-    situation = match.situation
-    state, board = situation.state, situation.state.board
+def with_game(view: TableView, participant: Participant, screen: "Screen") -> TableView:
+    situation, seat = participant.situation, screen.person.seat if screen.person else None
+    state, board, breaks = situation.state, situation.state.board, situation.breaks
     players = tuple(
         replace(
             player,
-            cards=board.counts[seat] if board else 0,
-            online=seat in match.online,
-            place=board.places.index(seat) + 1 if board and seat in board.places else None,
-            gone=seat not in state.members,
-            muted=seat in muted,
+            cards=board.counts[number] if board else 0,
+            online=player.online and number in participant.online,
+            place=board.places.index(number) + 1 if board and number in board.places else None,
+            gone=number not in state.members,
+            away=number in breaks.away,
         )
-        for seat, player in enumerate(view.players)
+        for number, player in enumerate(view.players)
     )
+    # A seat is done only once its game is on record, so that the standings come with the last screen.
+    playing = bool(screen.person and screen.person.game == participant.charter.game.hex())
     view = replace(
         view,
-        stage="over" if match.finished else "playing" if board else "dealing",
+        stage="over" if participant.finished and not playing else "playing" if board else "dealing",
         players=players,
         order=board.order if board else (),
         hand=situation.hand,
         pile=board.pile_size if board else 0,
         events=situation.events,
         checks=_checks(situation),
-        chat=tuple(line for line in match.chat if line.seat not in muted),
         waiting=_waiting(situation),
-        ending=_ending(situation, match.evidence_saved),
-        transcript=str(match.saved) if match.saved else None,
+        pause=breaks.pause
+        and PauseView(by=breaks.pause.by, since=breaks.pause.since, until=breaks.pause.until),
+        ending=_ending(situation, participant.evidence_saved),
+        transcript=str(participant.saved) if participant.saved else None,
     )
+    if seat and seat.participant is not participant and seat.participant.charter is participant.charter:
+        view = replace(view, out_of_game="left" if seat.participant.situation.left else "removed")
     if situation.over:
-        return _at_rest(view)
-    return _with_turn(view, match, turn_time) if board and not board.outcome else view
+        return at_rest(view)
+    if board and not board.outcome:
+        view = _with_turn(view, participant)
+    return _with_seat(view, seat) if seat and seat.participant is participant else view
 
 
-def _with_turn(view: TableView, match: Match, turn_time: float) -> TableView:
-    situation, intent = match.situation, match.intent
+def _with_seat(view: TableView, seat: Seat) -> TableView:
+    situation = seat.participant.situation
+    moves_at = idle_deadline(situation, seat.turn_time) if view.can_play else math.inf
+    return replace(
+        view,
+        can_pause=situation.breaks.can_pause,
+        can_give_time=tuple(sorted(situation.breaks.can_give_time)),
+        away=seat.controller is Controller.STAND_IN,
+        away_at=None if seat.away_at == math.inf else seat.away_at,
+        auto_move_at=None if moves_at == math.inf else moves_at,
+    )
+
+
+def _with_turn(view: TableView, participant: Participant) -> TableView:
+    situation, intent = participant.situation, participant.intent
     board = situation.state.table
     can_play, chosen = situation.may_move(intent) is not None, situation.chosen(intent)
     undecided = board.doubter is None and board.taker is None
@@ -106,7 +106,6 @@ def _with_turn(view: TableView, match: Match, turn_time: float) -> TableView:
         sets=board.rules.complete_sets(situation.hand) if can_play else (),
         chosen=tuple(chosen.cards) if isinstance(chosen, Play) else (),
         doubt_until=situation.since + view.settings.doubt_ms / 1000 if open_to_doubt else None,
-        auto_move_at=idle_deadline(situation, turn_time) if can_play and turn_time else None,
     )
 
 
@@ -135,7 +134,6 @@ def _ending(situation: Situation, evidence_saved: Path | None) -> Ending | None:
             seats=(evidence.culprit,),
             code=code,
             evidence=str(evidence_saved) if evidence_saved else None,
-            reason=REASONS[code],
         )
     if situation.left and (not state.outcome or situation.removed):
         return Ending(kind="left")

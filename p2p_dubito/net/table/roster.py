@@ -1,0 +1,157 @@
+"""How the host works out the roster from what the computers declare (SPEC 15.3). No I/O, and no clock."""
+
+from collections.abc import Collection, Mapping
+
+from msgspec.structs import replace
+
+from p2p_dubito.names import look_alike, seat_name
+from p2p_dubito.net.frames import read_addresses
+from p2p_dubito.net.table.frames import MAX_MEMBERS, Entry, Member, MemberState, Place, Presence, Roster
+from p2p_dubito.rules.house import MAX_PLAYERS
+from p2p_dubito.text import is_name
+
+MAX_WATCHING = 8
+
+
+def revise(
+    roster: Roster,
+    presences: Mapping[str, Presence],
+    *,
+    gone: Collection[str],
+    over: bool,
+    reached: Collection[str],
+) -> Roster:
+    """`presences` are those of the computers in reach, and `gone` the computers that have said goodbye.
+
+    `over` says that the host has seen the latest game end. `reached` are the seat keys that it reaches in
+    that game's mesh, which is all that shows of an old peer once it has been dealt in.
+    """
+    players = roster.deal.charter["players"] if roster.deal else ()
+    dealt = {player["key"] for player in players} | {player["nonce"] for player in players}
+    game = None if over or not roster.games else roster.games[-1]
+    presences = {key: presence for key, presence in presences.items() if not is_turned_away(roster, key)}
+    declared = {entry.key: (key, entry) for key, presence in presences.items() for entry in presence.people}
+    members: list[Member] = []
+    for member in roster.members:
+        computer, entry = declared.pop(member.key, (None, None))
+        if member.state == "turned-away":
+            members.append(member)
+        elif entry and computer == member.computer and (member.here or has_room(roster.members, entry)):
+            if member.state == "watching" and entry.wish != "watching":
+                others = [each.name for each in roster.members if each is not member]
+                member = (
+                    replace(member, name=seat_name(entry.name, others)) if member.name in others else member
+                )
+            members.append(_updated(member, entry, game, dealt))
+        elif member.played:  # anybody else just drops off the list, and frees their name
+            left = member.computer in gone or (member.computer in presences and not member.old)
+            members.append(_absent(member, left, game, dealt, reached))
+    for computer, entry in declared.values():
+        if has_room(members, entry):
+            name, old = _free_name(entry, computer, members), entry.voucher is None
+            member = Member(
+                key=entry.key, name=name, kind=entry.kind, bot=entry.bot,
+                computer=computer, seat=entry.seat, state="out", old=old,
+            )  # fmt: skip
+            members.append(_updated(member, entry, game, dealt))
+    while len(members) > MAX_MEMBERS:
+        members.remove(next((each for each in members if not each.here), members[-1]))
+    running = any(member.state == "playing" and member.online for member in members)
+    staying = any(presences[each.computer].staying for each in members if _could_play_on(each, presences))
+    return replace(
+        roster,
+        members=tuple(members),
+        places=_places(roster, members, presences),
+        running=running,
+        closing=running and not staying,
+    )
+
+
+def has_room(members: Collection[Member], entry: Entry) -> bool:
+    watching = entry.wish == "watching"
+    alike = sum(member.here and (member.state == "watching") == watching for member in members)
+    return alike < (MAX_WATCHING if watching else MAX_PLAYERS)
+
+
+def is_turned_away(roster: Roster, computer: str) -> bool:
+    return any(member.computer == computer for member in _turned_away_owners(roster))
+
+
+def is_barred(roster: Roster, computer: str, host: str, name: str) -> bool:
+    """Whether a caller from the IP address `host` is somebody who was turned away.
+
+    A new key costs nothing, so the address counts too. Where somebody who is still here shares that
+    address, as several players on one computer do, it counts only together with the name.
+    """
+    if any(member.here and member.computer == computer for member in roster.members):
+        return False
+    hosts = {
+        place.computer: {each.host for each in read_addresses(place.addresses)} for place in roster.places
+    }
+    shared = any(member.here and host in hosts.get(member.computer, ()) for member in roster.members)
+    return any(
+        member.computer == computer
+        or (host in hosts.get(member.computer, ()) and (not shared or look_alike(name, member.name)))
+        for member in _turned_away_owners(roster)
+    )
+
+
+def turned_away(roster: Roster, member: Member) -> Roster:
+    """A computer's owner takes its bots and phones along."""
+
+    def marked(each: Member) -> Member:
+        if each.key == member.key:
+            return replace(each, state="turned-away")
+        carried = member.kind == "owner" and each.computer == member.computer
+        return replace(each, state="gone") if carried else each
+
+    return replace(roster, members=tuple(map(marked, roster.members)))
+
+
+def is_sound(roster: Roster) -> bool:
+    """Whether a roster from another computer is safe to show."""
+    names, keys = (member.name for member in roster.members), {member.key for member in roster.members}
+    return all(map(is_name, (roster.name, *names))) and len(keys) == len(roster.members)
+
+
+def _free_name(entry: Entry, computer: str, members: Collection[Member]) -> str:
+    """An owner who only watches may sit down again from a phone, under the same name."""
+    rivals = (each for each in members if (each.computer, each.state) != (computer, "watching"))
+    return seat_name(entry.name, [each.name for each in rivals])
+
+
+def _turned_away_owners(roster: Roster) -> list[Member]:
+    return [member for member in roster.members if (member.state, member.kind) == ("turned-away", "owner")]
+
+
+def _updated(member: Member, entry: Entry, game: str | None, dealt: Collection[str]) -> Member:
+    state: MemberState = entry.wish
+    # A seat key that is already in a charter shows that its computer has not yet heard of that deal.
+    if entry.game or entry.seat in dealt:
+        state = "playing" if game and (entry.game == game or entry.seat in dealt) else "awaited"
+    return replace(member, bot=entry.bot, seat=entry.seat, state=state, online=entry.online)
+
+
+def _absent(
+    member: Member, left: bool, game: str | None, dealt: Collection[str], reached: Collection[str]
+) -> Member:
+    online = member.old and member.seat in reached
+    state: MemberState = "out"
+    if left or (member.old and not online and not game) or (member.state == "gone" and not online):
+        state = "gone"
+    elif member.key in dealt or member.seat in dealt:
+        state = "playing" if game else "awaited"
+    return replace(member, state=state, online=online)
+
+
+def _could_play_on(member: Member, presences: Mapping[str, Presence]) -> bool:
+    return member.state in ("playing", "awaited", "out") and not member.old and member.computer in presences
+
+
+def _places(
+    roster: Roster, members: Collection[Member], presences: Mapping[str, Presence]
+) -> tuple[Place, ...]:
+    known = {place.computer: place.addresses for place in roster.places}
+    known |= {computer: presence.addresses for computer, presence in presences.items()}
+    listed = {member.computer for member in members}
+    return tuple(Place(computer, addresses) for computer, addresses in known.items() if computer in listed)
