@@ -22,6 +22,7 @@ from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Phrase
 from p2p_dubito.names import clean_name
 from p2p_dubito.net.background import open_background
+from p2p_dubito.net.bell import Bell
 from p2p_dubito.net.guest import refusal
 from p2p_dubito.net.listing import Nearby
 from p2p_dubito.net.transport import Address, MemoryNetwork, TcpNetwork
@@ -52,6 +53,7 @@ class Computer:
         self.home = lan.home if lan else Home()
         self.autoplay = options.strategy is not None
         self.screen: Screen | None = None  # the owner's, at the latest table
+        self.seated = Bell()  # rings when that is a new one
         self.name = checked_name(options.name) if options.name is not None else self._usual_name()
         self._nursery = nursery
         self._options = options
@@ -176,6 +178,7 @@ class Computer:
     async def _sit(self, table: Table) -> Screen:
         self.screen = table.screens[table.owner]
         self._nursery.start_soon(table.run)
+        self.seated.ring()
         return self.screen
 
 

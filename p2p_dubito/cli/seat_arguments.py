@@ -22,9 +22,11 @@ class _Levels(tuple[str, ...]):
 def configure_front_door(parser: argparse.ArgumentParser) -> None:
     _add_name(parser)
     _add_screen_options(parser)
-    _add_interface(parser)
+    _add_network_options(parser)
     _add_saving_and_pause(parser)
-    parser.set_defaults(**_DEFAULTS, no_open=False, bot=False, games=1, bot_level="normal")
+    parser.set_defaults(
+        **_DEFAULTS, no_open=False, bot=False, games=1, bot_level="normal", phones=False, phone_port=0
+    )
 
 
 def configure_practice(parser: argparse.ArgumentParser) -> None:
@@ -52,7 +54,7 @@ def configure_host(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--port", type=int, default=0, metavar="P", help=words("cli.host.port"))
     parser.add_argument("--code", metavar=words("cli.value.phrase"), help=words("cli.host.code"))
     parser.add_argument("--no-spectators", action="store_true", help=words("cli.host.no-spectators"))
-    _add_interface(parser)
+    _add_network_options(parser)
     _add_seat_options(parser)
     _add_table_options(parser)
 
@@ -80,7 +82,7 @@ def configure_resume(parser: argparse.ArgumentParser) -> None:
     parser.description = words("cli.resume.about")
     parser.epilog = words("cli.resume.examples")
     parser.add_argument("game", nargs="?", metavar=words("cli.value.game"), help=words("cli.resume.game"))
-    _add_interface(parser)
+    _add_network_options(parser)
     _add_seat_options(parser)
 
 
@@ -94,7 +96,7 @@ def _add_target(parser: argparse.ArgumentParser) -> None:
     words = command_language()
     parser.add_argument("target", nargs="?", metavar=words("cli.value.table"), help=words("cli.seat.target"))
     parser.add_argument("--code", metavar=words("cli.value.phrase"), help=words("cli.seat.code"))
-    _add_interface(parser)
+    _add_network_options(parser)
 
 
 def _add_name(parser: argparse.ArgumentParser, meaning: str | None = None) -> None:
@@ -102,6 +104,13 @@ def _add_name(parser: argparse.ArgumentParser, meaning: str | None = None) -> No
     parser.add_argument(
         "--name", default=_UNSET, metavar=words("cli.value.name"), help=meaning or words("cli.seat.name")
     )
+
+
+def _add_network_options(parser: argparse.ArgumentParser) -> None:
+    words = command_language()
+    _add_interface(parser)
+    parser.add_argument("--phones", default=_UNSET, action="store_true", help=words("cli.phones"))
+    parser.add_argument("--phone-port", default=_UNSET, type=int, metavar="P", help=words("cli.phone-port"))
 
 
 def _add_interface(parser: argparse.ArgumentParser, meaning: str | None = None) -> None:

@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import trio
 
@@ -16,6 +17,7 @@ from p2p_dubito.app.finding import find_table, resume_game
 from p2p_dubito.app.home import Home
 from p2p_dubito.app.options import Options
 from p2p_dubito.app.screen import Screen
+from p2p_dubito.app.table import Table
 from p2p_dubito.bots.levels import level_from_command_line, make_bot
 from p2p_dubito.cli.house import settings_from
 from p2p_dubito.cli.language import command_language
@@ -25,6 +27,10 @@ from p2p_dubito.i18n import Phrase
 from p2p_dubito.net.guest import CodeNeeded
 from p2p_dubito.net.listing import Nearby
 from p2p_dubito.ui.terminal.run import ask_code, choose_table, run_terminal
+from p2p_dubito.ui.web.phones.lending import Lending, open_lending
+
+if TYPE_CHECKING:
+    from p2p_dubito.ui.web.channel import PageChannel
 
 _SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
@@ -56,8 +62,11 @@ async def _session(args: argparse.Namespace) -> int:
         number for number in _SIGNALS if signal.getsignal(number) != signal.SIG_IGN or number == signal.SIGINT
     ]
     with trio.open_signal_receiver(*heeded) as signals:
-        async with open_computer(options) as computer:
-            stopped_by = await _until_signal(computer, args, signals)
+        async with (
+            open_computer(options) as computer,
+            open_lending(computer, _attend_phone, always=args.phones, port=args.phone_port) as lending,
+        ):
+            stopped_by = await _until_signal(computer, lending, args, signals)
             # Only a player's own wish gives a seat up. A shutdown or a closed terminal keeps it.
             kept = stopped_by not in (None, signal.SIGINT)
             if computer.screen and not kept:
@@ -74,11 +83,15 @@ async def _session(args: argparse.Namespace) -> int:
     return 128 + stopped_by if stopped_by else 0
 
 
+async def _attend_phone(table: Table, lending: Lending, channel: "PageChannel") -> None:
+    raise NotImplementedError
+
+
 async def _until_signal(
-    computer: Computer, args: argparse.Namespace, signals: AsyncIterator[int]
+    computer: Computer, lending: Lending, args: argparse.Namespace, signals: AsyncIterator[int]
 ) -> int | None:
     async def play() -> None:
-        await _show(computer, await _sit_down(computer, args), args)
+        await _show(computer, await _sit_down(computer, args), lending, args)
         nursery.cancel_scope.cancel()
 
     async with trio.open_nursery() as nursery:
@@ -139,13 +152,15 @@ def _tell_seeking(name: str, problem: Phrase | None) -> None:
         print(command_language().say(problem), file=sys.stderr, flush=True)
 
 
-async def _show(computer: Computer, screen: Screen | None, args: argparse.Namespace) -> None:
+async def _show(
+    computer: Computer, screen: Screen | None, lending: Lending, args: argparse.Namespace
+) -> None:
     if (args.ui or ("web" if not args.bot and _is_terminal() and _has_desktop() else "terminal")) == "web":
         from p2p_dubito.ui.web.server import run_web
 
-        await run_web(computer, screen, open_browser=not args.no_open and _may_open_browser())
+        await run_web(computer, screen, lending, open_browser=not args.no_open and _may_open_browser())
     else:
-        await run_terminal(computer, screen)
+        await run_terminal(computer, screen, lending)
 
 
 def _is_terminal() -> bool:

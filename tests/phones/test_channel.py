@@ -8,7 +8,8 @@ import trio.testing
 
 from p2p_dubito.net.transport import Address
 from p2p_dubito.ui.web.phones import sealed
-from p2p_dubito.ui.web.phones.listener import MAX_CHANNELS, PhoneServer, new_secret, page_address
+from p2p_dubito.ui.web.phones.address import new_secret, page_address
+from p2p_dubito.ui.web.phones.listener import MAX_CHANNELS, PhoneServer
 from tests.support.page_streams import HOST, MemoryServer, frame, request, upgrade
 from tests.support.phones import MAX_TEXT, SECRET, Phone, piece
 

@@ -103,7 +103,7 @@ def serving(view=None, door=None, open_browser=False):
 
     async def run():
         with scope:
-            await server.run_web(computer, screen, open_browser=open_browser)
+            await server.run_web(computer, screen, None, open_browser=open_browser)
 
     thread = threading.Thread(target=trio.run, args=[run], daemon=True)
     with mock.patch.object(server, "print", note_address, create=True):

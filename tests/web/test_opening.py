@@ -35,10 +35,10 @@ def test_the_screen_suits_the_surroundings(monkeypatch, options, environment, pi
     async def sit_nowhere(computer, args):
         return None
 
-    async def run_web(computer, screen, open_browser):
+    async def run_web(computer, screen, lending, open_browser):
         shown.append("browser" if open_browser else "address only")
 
-    async def run_terminal(computer, screen):
+    async def run_terminal(computer, screen, lending):
         shown.append("terminal")
 
     for name in ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY", "SSH_CONNECTION", "SSH_CLIENT", "SSH_TTY"):
@@ -57,7 +57,7 @@ def test_the_screen_suits_the_surroundings(monkeypatch, options, environment, pi
 def test_practice_waits_a_day_unless_it_is_given_a_grace(monkeypatch, options, grace):
     graces = []
 
-    async def run_terminal(computer, screen):
+    async def run_terminal(computer, screen, lending):
         graces.append(screen.view.settings.grace_ms / 1000)
 
     monkeypatch.setattr(take_seat, "run_terminal", run_terminal)

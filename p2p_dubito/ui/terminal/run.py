@@ -16,9 +16,10 @@ from p2p_dubito.ui.terminal.front import FrontDoor, pick_table, read_code
 from p2p_dubito.ui.terminal.keyboard import Keyboard, standard_input
 from p2p_dubito.ui.terminal.table_loop import TableLoop
 from p2p_dubito.ui.terminal.terminal import Terminal
+from p2p_dubito.ui.web.phones.lending import Lending
 
 
-async def run_terminal(computer: Computer, screen: Screen | None) -> Screen | None:
+async def run_terminal(computer: Computer, screen: Screen | None, lending: Lending) -> Screen | None:
     """Play at `screen`, or at the table that the player picks at the front door."""
     with _open_terminal(computer, listen=not (screen and screen.autoplay)) as terminal:
         screen = screen or await FrontDoor(terminal, computer).run()

@@ -13,6 +13,7 @@ from p2p_dubito.i18n import Phrase
 from p2p_dubito.net.background import open_background
 from p2p_dubito.ui.web.desk import Desk
 from p2p_dubito.ui.web.keys import Keys
+from p2p_dubito.ui.web.phones.lending import Lending
 from p2p_dubito.ui.web.serving.connections import serve_connections
 from p2p_dubito.ui.web.serving.files import static_files
 from p2p_dubito.ui.web.serving.site import Query, Site
@@ -27,7 +28,7 @@ WRONG_KEY = 4401
 _FAREWELL_SECONDS = 0.3
 
 
-async def run_web(computer: Computer, screen: Screen | None, *, open_browser: bool) -> None:
+async def run_web(computer: Computer, screen: Screen | None, lending: Lending, *, open_browser: bool) -> None:
     """Show the table, or the front door, until the page says quit."""
     if screen is None:
         await computer.browse()

@@ -5,7 +5,9 @@ from a second listener that faces the LAN. A browser never sends what follows th
 key of a Noise handshake inside its WebSocket, so only those who saw the code get in, and each gets keys that
 nobody else has. From there on the channel carries the same JSON text as the owner's.
 
-    listener   the port, the secret and the address; hands out each channel
+    lending    when to listen, and on which port; what the owner's screens show of it
+    listener   which requests are answered; hands out each channel
+    address    the secret, and the address that holds it
     sealed     text in encrypted pieces, with heartbeats
     noise      the handshake and the ciphers; the page's half is in static/crypto/
     qr         the address as a picture

@@ -9,7 +9,8 @@ from p2p_dubito.net.background import open_background
 from p2p_dubito.net.doctor import Finding
 from p2p_dubito.net.transport import TcpNetwork
 from p2p_dubito.ui.web.channel import PageChannel
-from p2p_dubito.ui.web.phones.listener import PhoneServer, new_secret, page_address
+from p2p_dubito.ui.web.phones.address import new_secret, page_address
+from p2p_dubito.ui.web.phones.listener import PhoneServer
 from p2p_dubito.ui.web.serving.connections import Connection, serve_connections
 
 PATIENCE = 60.0

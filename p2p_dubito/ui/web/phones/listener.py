@@ -1,14 +1,11 @@
 """The listener that faces the LAN: the page's files and sealed channels, and nothing of the owner's."""
 
-import base64
 import logging
-import secrets
 from collections.abc import Awaitable, Callable
 from ipaddress import ip_address
 from typing import NoReturn
 
 from p2p_dubito.errors import DubitoError
-from p2p_dubito.net.interfaces import needs_zone
 from p2p_dubito.net.transport import Address, Listener
 from p2p_dubito.ui.web.channel import ChannelClosed, PageChannel
 from p2p_dubito.ui.web.phones.sealed import MAX_SEALED_PIECE, SealedChannel
@@ -19,20 +16,7 @@ from p2p_dubito.ui.web.serving.websocket import WebSocket
 
 MAX_CHANNELS = 48  # half of all connections, so that there is always room to load the page
 
-_SECRET_BYTES = 16
-
 _log = logging.getLogger(__name__)
-
-
-def new_secret() -> str:
-    """Lower-case letters and digits alone, since on a television somebody has to type it."""
-    return base64.b32encode(secrets.token_bytes(_SECRET_BYTES)).decode().rstrip("=").lower()
-
-
-def page_address(listener: Listener, secret: str, query: str = "") -> str | None:
-    """What a phone should open just now. None if no browser could open any address of this computer."""
-    usable = (address for address in listener.addresses() if not needs_zone(ip_address(address.host)))
-    return next((f"http://{address}/{query}#{secret}" for address in usable), None)
 
 
 class PhoneServer:
