@@ -57,6 +57,7 @@ def table_view(screen: "Screen") -> TableView:
         can_start=owner and _can_start(table),
         can_ready=bool(person and not person.game and not (roster.running and person.stored.wish == "ready")),
         dealing_soon=roster.dealing_soon,
+        next_settings=None if guest else roster.settings,
         changed_from=table.changed_from,
         standings=table.scores.standings(by_name=table.stored.by_name),
         standings_differ=_owners(table, table.membership.disagreeing()),

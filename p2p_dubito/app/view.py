@@ -143,6 +143,7 @@ class TableView(Struct, frozen=True, kw_only=True):
     can_start: bool = False
     can_ready: bool = False
     dealing_soon: bool = False
+    next_settings: Settings | None = None  # of the next game; `settings` are those of the game on show
     changed_from: Settings | None = None  # the settings before the host's changes, until the next deal
     code: str | None = None  # for the owner's eyes only
     seats: int | None = None  # the game starts when this many are in; None: when the host says

@@ -29,7 +29,9 @@ class Use(NamedTuple):
         if not found or not set(re.findall(r"\w+", " ".join(found.groups()))) <= _words():
             return False
         leading = self.text.removeprefix("web.").startswith(BLANK)
-        return not leading or found[1] in _strings(self.file)
+        return (
+            not leading or found[1] in _strings(self.file) or ("." in found[1] and found[1] in _strings(None))
+        )
 
 
 @cache
@@ -49,9 +51,11 @@ def _is_pattern(use):
 
 @cache
 def _strings(file):
-    """The page is handed some of its strings by the Python beside it."""
+    """Those of one file, or of all. The page is handed some of its strings by the Python beside it."""
     near = [
-        use for use in uses() if use.file == file or (file.endswith(".js") and use.file.startswith("ui/web/"))
+        use
+        for use in uses()
+        if file in (use.file, None) or (file.endswith(".js") and use.file.startswith("ui/web/"))
     ]
     return {use.text.removeprefix("web.") for use in near}
 

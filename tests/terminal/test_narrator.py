@@ -3,10 +3,15 @@
 import pytest
 from msgspec.structs import replace
 
-from p2p_dubito.app.view import ChatLine, Ending, PlayerView, Waiting
+from p2p_dubito.app.standings import Standing
+from p2p_dubito.app.view import ChatLine, Ending, PersonView, PlayerView, Waiting
+from p2p_dubito.i18n import Phrase
 from p2p_dubito.rules import events as ev
+from p2p_dubito.ui.terminal.help_topics import help_topics
+from p2p_dubito.ui.terminal.layout import columns
 from p2p_dubito.ui.terminal.narrator import Narrator
 from p2p_dubito.ui.terminal.panel import panel
+from p2p_dubito.ui.terminal.scores import podium_lines, standings_lines
 from tests.support.views import Paper, table_view, terminal_on
 
 DOUBT = (
@@ -70,7 +75,15 @@ async def test_other_peoples_text_cannot_drive_the_terminal():
     evil = "\x1b]0;x\x07\u202e\nYou win!"
     players = (PlayerView(name="Anna"), *[PlayerView(name=evil, cards=1)] * 3)
     chat = (ChatLine(number=1, seat=1, name=evil, text=evil),)
-    view = table_view(table=evil, players=players, chat=chat, events=DOUBT, can_play=True, notice=evil)
+    view = table_view(
+        table=evil,
+        players=players,
+        chat=chat,
+        events=DOUBT,
+        can_play=True,
+        notice=Phrase("text", text=evil),
+        people=(PersonView(id="x", name=evil),),
+    )
     for shown in (view, replace(view, stage="lobby")):
         paper = Paper(live=True)
         paper.show_panel(panel(terminal_on(paper), shown, 0))
@@ -113,3 +126,36 @@ async def test_a_void_deal_names_who_held_it_up():
 async def test_a_cheat_is_named_with_what_they_did(language, what):
     view = table_view(stage="over", ending=Ending(kind="cheating", seats=(1,), code="bad-mix"))
     assert what in told(table_view(), view, language=language)
+
+
+async def test_what_an_old_peer_rules_out_is_told_once():
+    before, after = table_view(), table_view(old_peers=("Ben",))
+    assert "Ben has an older Dubito, so nobody can pause" in told(before, after)
+    assert told(before, after, replace(after, pile=1)) == ""
+
+
+@pytest.mark.parametrize(("width", "plain"), [(79, False), (40, False), (79, True)])
+async def test_standings_and_podium_fit_the_window_and_hold_every_name(width, plain):
+    numbers = {"bot": False, "games": 3, "bluffs_caught": 4, "good_doubts": 5, "walked_out": 0}
+    places = {"Anna": (1, 1), "李小龙": (1, 1), "Carla": (3, 1), "Dino": (4, 0)}
+    rows = [Standing(identity=name, name=name, place=p, wins=w, **numbers) for name, (p, w) in places.items()]
+    paper, view = Paper(), table_view(standings=tuple(rows), standings_differ=("Ben",))
+    paper.width, terminal = width, terminal_on(paper, plain=plain)
+    paper.say(*podium_lines(terminal, view), *standings_lines(terminal, view))
+    assert "Anna and 李小龙 share the evening!" in paper.text and "computer of Ben" in " ".join(
+        paper.text.split()
+    )
+    assert ("█" in paper.text) == (width > 50 and not plain)
+    assert all(f"{place}. {name}" in paper.text for name, (place, _) in places.items())
+    assert max(map(columns, paper.text.splitlines())) <= width
+
+
+@pytest.mark.parametrize("stage", ["lobby", "playing", "over"])
+async def test_every_topic_of_the_help_has_its_row(stage):
+    people = (
+        PersonView(id="a", name="A", bot=True, mine=True),
+        PersonView(id="b", name="B", state="turned-away"),
+    )
+    view, paper = table_view(stage=stage, hosting=True, game_number=1, can_ready=True, people=people), Paper()
+    terminal_on(paper).menu(*help_topics(view))
+    assert ("give up this game" in paper.text) == (stage == "playing") == ("the podium" not in paper.text)

@@ -7,32 +7,14 @@ import trio
 from msgspec.structs import replace
 
 from p2p_dubito.core.settings import Settings
+from p2p_dubito.net.transport import Address
 from p2p_dubito.rules import events as ev
 from p2p_dubito.ui.terminal.front import FrontDoor
-from p2p_dubito.ui.terminal.table_loop import TableLoop
 from tests.support.parlour import SMALL, in_turn_order, open_parlour, play_any, play_out, until
+from tests.support.typist import Typist
 from tests.support.views import Paper, terminal_on
 
 pytestmark = pytest.mark.usefixtures("no_threads")
-
-
-class Typist:
-    def __init__(self, nursery, screen, language="en", **options):
-        self.paper = Paper(**options)
-        self.gone = trio.Event()
-        nursery.start_soon(self._sit, TableLoop(terminal_on(self.paper, language), screen))
-
-    async def _sit(self, table):
-        await table.run()
-        self.gone.set()
-
-    async def types(self, line, begun=None):
-        """What the screen says in the next two seconds."""
-        await trio.sleep(2)
-        self.paper.take()
-        self.paper.keyboard.put(line, begun)
-        await trio.sleep(2)
-        return self.paper.take()
 
 
 @asynccontextmanager
@@ -65,7 +47,7 @@ async def test_a_line_that_cannot_be_obeyed_says_why_and_changes_nothing(autojum
         assert "You hold no" in await player.types(second.view.hand[0])
         assert "4" in await player.types(" ".join(first.view.hand[:5]) + " as 3")
         assert "no play to doubt" in await player.types("d")
-        assert "Only the host" in await player.types("start")
+        assert "Only the host" in await player.types("rules fun")
         assert "not your turn" in await waiting.types(second.view.hand[0])
         assert plays(first) == [] and len(first.view.hand) == 13
 
@@ -136,7 +118,7 @@ async def test_after_the_game_come_the_bluffs_the_replay_and_a_rematch(autojump_
         assert (await player.types("replay")).count("Dealt to ") == 4
         await player.types("rematch")
         for other in screens[1:]:
-            other.rematch()
+            other.ready()
         await until(screens[0], lambda view: view.events and view.fingerprint != fingerprint)
         await trio.sleep(2)
         assert "The cards are dealt" in player.paper.text
@@ -150,7 +132,7 @@ async def test_the_front_door_leads_to_a_lobby_and_the_host_deals(autojump_clock
         screen = await FrontDoor(terminal_on(paper), await parlour.computer("Ada")).run()
         assert "'nonsense' is not a command" in paper.text
         host = Typist(nursery, screen)
-        guest = await (await parlour.computer("Bea")).join(screen._visit.addresses()[0])
+        guest = await (await parlour.computer("Bea")).join(Address.parse(screen.view.addresses[0]))
         assert "3" in await host.types("start")
         assert "40 Italian cards" in await host.types("rules italian")
         assert "Arlecchino sits down" in await host.types("bot hard")

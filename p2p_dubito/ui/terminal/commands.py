@@ -8,7 +8,8 @@ from p2p_dubito.ui.terminal.keyboard import MAX_LINE
 
 COMMANDS = (
     *("doubt", "pass", "play", "discard", "hand", "table", "rules", "verified", "say", "mute", "unmute"),
-    *("start", "bot", "remove", "continue", "rematch", "replay"),
+    *("pause", "wait", "away", "back", "continue", "fold", "ready", "skip", "replay", "scores", "speed"),
+    *("start", "bot", "remove", "allow", "refuse", "end", "invite", "phones"),
     *("host", "practice", "join", "watch", "resume", "games"),
     *("name", "language", "plain", "help", "quit", "yes"),
 )

@@ -1,4 +1,4 @@
-"""Where the story is written and the player's lines come from."""
+"""Where the game is written and the player's lines come from."""
 
 import os
 import shutil
@@ -9,13 +9,13 @@ import trio
 
 from p2p_dubito.net.background import first_of
 from p2p_dubito.ui.terminal.keyboard import Keyboard, Typed
-from p2p_dubito.ui.terminal.layout import respell, unpainted, wrap
+from p2p_dubito.ui.terminal.layout import can_show, columns, respell, unpainted, wrap
 
 
 class Console:
     """Whole lines in and whole lines out: all that a pipe or a simple terminal can do."""
 
-    live = False  # whether a panel can stand under the story
+    live = False  # whether a panel can stand under the scrolling lines
     # How long before `Typed.begun` a person may have made up their mind. Here only Enter is seen.
     reaction = 1.5
 
@@ -43,8 +43,15 @@ class Console:
         if lines and not self.unseen:
             self._write(self._fit(lines))
 
+    def draw(self, rows: Sequence[str]) -> bool:
+        """Write rows that mean nothing once wrapped or respelled, if they can be shown as they are."""
+        fits = all(columns(row) <= self.width and can_show(row, self.encoding) for row in rows)
+        if fits and not self.unseen:
+            self._write("".join(f"{row}\n" for row in rows))
+        return fits
+
     def show_panel(self, lines: Sequence[str]) -> None:
-        """Replace what stands between the story and the line being typed, on a live console."""
+        """Replace what stands between the scrolling lines and the line being typed, on a live console."""
 
     async def read(self) -> Typed | None:
         """The next line, or None if there will be no more."""

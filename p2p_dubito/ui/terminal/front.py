@@ -6,15 +6,16 @@ from collections.abc import Awaitable, Callable
 import trio
 
 from p2p_dubito.app.computer import PRACTICE, Computer
+from p2p_dubito.app.join_line import read_join_line
 from p2p_dubito.app.screen import Screen
-from p2p_dubito.bots.levels import LEVELS
+from p2p_dubito.bots.levels import DEFAULT_LEVEL, LEVELS
 from p2p_dubito.net.guest import CodeNeeded
 from p2p_dubito.net.listing import Nearby
 from p2p_dubito.net.transport import Address
 from p2p_dubito.ui.terminal import typed_rules
 from p2p_dubito.ui.terminal.commands import meaning_of, split_command
+from p2p_dubito.ui.terminal.game_lines import preset_lines
 from p2p_dubito.ui.terminal.layout import paint
-from p2p_dubito.ui.terminal.narrator import preset_lines
 from p2p_dubito.ui.terminal.nearby import TableList
 from p2p_dubito.ui.terminal.terminal import Terminal
 from p2p_dubito.ui.words.narration import table_name
@@ -60,7 +61,8 @@ class FrontDoor:
             if not console.keyboard.lines:
                 await console.wait(self._computer.tables_changed, seconds=LOOK_SECONDS)
             elif typed := await console.read():
-                command, rest = split_command(typed.text)
+                # The line from a lobby may be pasted whole, though its first word is also a command here.
+                command, rest = split_command(typed.text.strip().removeprefix("dubito "))
                 if command == "quit":
                     break
                 with terminal.answering(typed.text):
@@ -101,10 +103,11 @@ class FrontDoor:
             case None if not (rest.isdigit() or ":" in rest or self._list.find(rest)):
                 raise terminal.error("terminal.unknown", word=rest[:20])
             case None | "join" | "watch":
-                target = self._target(rest)
+                address, code = (rest, None) if self._list.find(rest) else read_join_line(rest)
+                target = self._target(address)
                 running = command is None and isinstance(target, Nearby) and not target.info.takes_players
                 return await self._enter(
-                    computer.watch if running or command == "watch" else computer.join, target
+                    computer.watch if running or command == "watch" else computer.join, target, code
                 )
             case "games":
                 terminal.say(*past_game_lines(terminal.words, computer.history(), MAX_PAST_SHOWN))
@@ -131,7 +134,7 @@ class FrontDoor:
         words = line.lower().split()
         seats = int(words.pop(0)) if words and words[0].isdecimal() else 4
         levels = {word: meaning_of(word, "level.{}", LEVELS) for word in words}
-        level = next(filter(None, levels.values()), "normal")
+        level = next(filter(None, levels.values()), DEFAULT_LEVEL)
         rules = " ".join(word for word in words if not levels[word])
         settings = typed_rules.changed_settings(PRACTICE, rules)
         return await self._computer.practice(seats=seats, settings=settings, bot_level=level)
@@ -151,12 +154,15 @@ class FrontDoor:
         return Address.parse(typed)
 
     async def _enter(
-        self, enter: Callable[[Nearby | Address, str | None], Awaitable[Screen]], target: Nearby | Address
+        self,
+        enter: Callable[[Nearby | Address, str | None], Awaitable[Screen]],
+        target: Nearby | Address,
+        code: str | None,
     ) -> Screen:
         name = target.info.table if isinstance(target, Nearby) else str(target)
         self._terminal.tell("terminal.door.knocking", "dim", table=name)
         try:
-            return await enter(target, None)
+            return await enter(target, code)
         except CodeNeeded:
             return await enter(target, await read_code(self._terminal, name))
 

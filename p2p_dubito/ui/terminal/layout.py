@@ -19,6 +19,7 @@ _CODES: dict[Style, int] = {
     "magenta": 35,
     "cyan": 36,
 }
+_GLUE = "\x1f"  # a control character, so that no name or chat holds one
 _PAINT = re.compile("\x1b\\[[0-9;]*m")
 _STAND_INS = {"«": '"', "»": '"', "°": "o", "·": "|", "─": "-", "▸": ">", "✓": "*", "★": "*"} | {
     emoji: f"({word})" for word, emoji in REACTIONS.items()
@@ -51,7 +52,12 @@ def wrap(text: str, width: int) -> list[str]:
             rows.append(indent + word)
         else:
             rows[-1] += gap + word
-    return rows
+    return [row.replace(_GLUE, " ") for row in rows]
+
+
+def unbroken(text: str) -> str:
+    """Text that `wrap` keeps on one row, such as a command to be copied. It still prints with spaces."""
+    return text.replace(" ", _GLUE)
 
 
 def can_show(text: str, encoding: str) -> bool:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import trio
 
 from p2p_dubito.app.view import TableView
-from p2p_dubito.ui.terminal import summary
+from p2p_dubito.ui.terminal import people, summary
 from p2p_dubito.ui.terminal.aim import Aim
 from p2p_dubito.ui.terminal.commands import split_command
 from p2p_dubito.ui.terminal.terminal import Terminal
@@ -67,16 +67,20 @@ class ScriptLines(PersonLines):
     def _is_early(self, view: TableView) -> bool:
         typed = self._keyboard.lines[0]
         command, rest = split_command(typed.text)
-        if view.stage == "over" or view.me is None or (view.stage == "lobby" and awaits_input(view)):
+        if awaits_input(view) and view.stage != "playing":
             return False
+        if view.me is None and people.own_state(view) != "ready":
+            return False  # a spectator's move would never be due
         if command in ("doubt", "pass"):
             return not (self._aim.target(typed.begun) is not None or view.can_doubt or view.can_play)
         cards = command is None and CardReader(self._terminal.words, view.settings.rules).names_cards(rest)
         if cards or command in ("play", "discard"):
             return not view.can_play
+        if command in ("pause", "away", "fold"):
+            return view.stage != "playing"
         if command == "start":
             return False
-        return command in ("rematch", "replay") or view.stage == "dealing" or summary.is_starting(view)
+        return command in ("ready", "replay") or view.stage == "dealing" or summary.is_starting(view)
 
 
 def lines_for(terminal: Terminal) -> PersonLines:
@@ -86,6 +90,9 @@ def lines_for(terminal: Terminal) -> PersonLines:
 
 def awaits_input(view: TableView) -> bool:
     """Whether nothing more will happen until this player types."""
-    if view.stage == "lobby":
-        return view.hosting and view.seats is None
-    return view.stage == "over" or (view.can_play and view.auto_move_at is None)
+    if view.stage in ("dealing", "playing"):
+        return view.can_play and view.auto_move_at is None and not view.away
+    if view.ended or (view.hosting and view.seats is None and not view.dealing_soon):
+        return True
+    # A spectator has nothing to say until a game has been played.
+    return people.own_state(view) in ("awaited", "out", *(["watching"] if view.stage == "over" else []))

@@ -61,7 +61,7 @@ class TableList:
     def _describe(self, table: Nearby) -> str:
         words, info = self._terminal.words, table.info
         if info.game:
-            state = words("terminal.nearby.running")
+            state = words("terminal.nearby.next" if info.takes_players else "terminal.nearby.running")
         else:
             state = words(
                 "terminal.nearby.count" if info.seats else "terminal.nearby.open",

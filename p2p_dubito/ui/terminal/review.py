@@ -7,8 +7,7 @@ from p2p_dubito.audit.check import audit_transcript
 from p2p_dubito.audit.replay import Replay
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.rules import events as ev
-from p2p_dubito.ui.terminal.narrator import event_lines
-from p2p_dubito.ui.terminal.summary import closing_advice
+from p2p_dubito.ui.terminal.game_lines import event_lines
 from p2p_dubito.ui.terminal.terminal import Terminal
 
 
@@ -17,16 +16,16 @@ class Review:
 
     def __init__(self, terminal: Terminal) -> None:
         self._terminal = terminal
-        self._game: str | None = None
+        self._view: TableView | None = None
         self._replay: Replay | None = None
 
     async def sum_up(self, view: TableView) -> None:
         """Tell how each player played, once for each game."""
-        if self._game == view.fingerprint:
+        if self._view and self._view.fingerprint == view.fingerprint:
             return
         terminal = self._terminal
         terminal.show_panel([])
-        self._game, self._replay = view.fingerprint, await _read_replay(view)
+        self._view, self._replay = view, await _read_replay(view)
         for player in self._replay.players if self._replay else ():
             told = terminal.words(
                 "terminal.conduct.secret" if player.bluffs is None else "terminal.conduct",
@@ -38,12 +37,10 @@ class Review:
                 right=player.doubts_right,
             )
             terminal.say(f"  {told}")
-        if view.can_ready and not terminal.has_panel:
-            terminal.say(closing_advice(terminal, view))
 
     def replay(self, view: TableView) -> None:
         terminal, replay = self._terminal, self._replay
-        if replay is None or self._game != view.fingerprint:
+        if replay is None or self._view is None or view.stage in ("dealing", "playing"):
             raise terminal.error("terminal.replay.none")
         for frame in replay.frames:
             if isinstance(frame.event, ev.Dealt):
@@ -52,7 +49,9 @@ class Review:
                         dealt_to = terminal.words("terminal.dealt-to", name=name)
                         terminal.say(f"{dealt_to} {terminal.cards(replay.rules, hand)}")
             else:
-                terminal.say(*(line for line in event_lines(terminal, frame.event, view) if line is not None))
+                terminal.say(
+                    *(line for line in event_lines(terminal, frame.event, self._view) if line is not None)
+                )
 
 
 async def _read_replay(view: TableView) -> Replay | None:

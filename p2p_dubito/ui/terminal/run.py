@@ -24,7 +24,7 @@ async def run_terminal(computer: Computer, screen: Screen | None, lending: Lendi
     with _open_terminal(computer, listen=not (screen and screen.autoplay)) as terminal:
         screen = screen or await FrontDoor(terminal, computer).run()
         if screen:
-            await TableLoop(terminal, screen).run()
+            await TableLoop(terminal, screen, lending).run()
     return screen
 
 

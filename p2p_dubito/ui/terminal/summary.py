@@ -1,31 +1,25 @@
 """The table as it stands: who holds what, the hand, and what this player can do."""
 
 from p2p_dubito.app.view import TableView
+from p2p_dubito.i18n import listed
 from p2p_dubito.rules.cards import JOKER, rank_of
 from p2p_dubito.rules.house import MIN_PLAYERS
 from p2p_dubito.text import printable
+from p2p_dubito.ui.terminal import people
 from p2p_dubito.ui.terminal.layout import paint
 from p2p_dubito.ui.terminal.terminal import Terminal
-from p2p_dubito.ui.words.narration import rank_name, tell_claim, tell_duration
+from p2p_dubito.ui.words.narration import rank_name, tell_about, tell_claim
 
 FEW_CARDS = 3
 
 
 def is_starting(view: TableView) -> bool:
-    return view.stage == "lobby" and len(view.players) == view.seats
+    return view.stage == "lobby" and (
+        view.dealing_soon or (len(view.players) == view.seats and not view.game_number)
+    )
 
 
-def roster(terminal: Terminal, view: TableView) -> str:
-    words = terminal.words
-    names = []
-    for seat, player in enumerate(view.players):
-        note = words("you") if seat == view.me else words("terminal.bot") if player.bot else ""
-        names.append(f"{player.name} ({note})" if note else player.name)
-    key = "terminal.lobby.count" if view.seats else "terminal.lobby.open"
-    return words(key, here=len(names), seats=view.seats, names=", ".join(names))
-
-
-def standings(terminal: Terminal, view: TableView) -> str:
+def card_counts(terminal: Terminal, view: TableView) -> str:
     """Everyone's card count in turn order, and the pile."""
     words = terminal.words
     entries = []
@@ -38,6 +32,8 @@ def standings(terminal: Terminal, view: TableView) -> str:
             entry = words("terminal.standing.placed", name=name, place=player.place)
         else:
             entry = f"{name} {player.cards}"
+        if player.away:
+            entry = words("terminal.standing.away", entry=entry)
         if not player.online:
             entry = paint(words("terminal.standing.offline", entry=entry), "dim")
         elif terminal.has_panel and seat == view.turn:
@@ -105,23 +101,44 @@ def doubt_advice(terminal: Terminal, view: TableView, seconds: int = 0) -> list[
     return [" ".join(filter(None, parts))]
 
 
-def lobby_advice(terminal: Terminal, view: TableView) -> str:
+def pause_line(terminal: Terminal, view: TableView) -> str:
+    words, by = terminal.words, view.pause.by if view.pause else None
+    told = words("terminal.pause.all") if by is None else tell_about(words, "terminal.pause", by, view)
+    return told if view.me is None else f"{told} {words('terminal.pause.how')}"
+
+
+def next_step(terminal: Terminal, view: TableView) -> str:
+    """Before and between games: what this player can do, or what they are waiting for."""
+    words, state = terminal.words, people.own_state(view)
+    if view.closed:
+        return ""
+    if view.ended:
+        return words("terminal.over.evening")
+    if view.practice:
+        return words("terminal.rematch.offer" if view.can_ready else "terminal.lobby.full")
+    if state == "awaited":
+        return words("terminal.ready.host" if view.hosting and view.can_start else "terminal.ready")
+    if view.running and view.stage == "lobby":
+        return words("terminal.lobby.running")
+    if state in ("out", "watching") and not view.hosting:
+        return words("terminal.ready.idle")
     if is_starting(view):
-        return terminal.words("terminal.lobby.full")
-    missing = (view.seats or MIN_PLAYERS) - len(view.players)
-    if missing > 0:
-        return terminal.words(
-            "terminal.lobby.short.host" if view.hosting else "terminal.lobby.short", count=missing
-        )
-    return terminal.words("terminal.lobby.ready.host" if view.hosting else "terminal.lobby.ready")
+        return words("terminal.lobby.full")
+    return _wait_for_deal(terminal, view)
 
 
-def closing_advice(terminal: Terminal, view: TableView) -> str:
-    return terminal.words("terminal.rematch.offer" if view.can_ready else "terminal.over")
-
-
-def auto_move_warning(terminal: Terminal, seconds: int) -> str:
-    return terminal.words("terminal.auto-move", time=tell_duration(terminal.words, seconds))
+def _wait_for_deal(terminal: Terminal, view: TableView) -> str:
+    words = terminal.words
+    awaited = [person.name for person in view.people if person.state in ("awaited", "playing")]
+    ready = sum(person.state == "ready" for person in view.people)
+    if awaited:
+        key = "terminal.lobby.stragglers" if view.can_start else "terminal.lobby.awaiting"
+        return words(key, names=listed(awaited))
+    if (missing := (view.seats or MIN_PLAYERS) - ready) > 0:
+        if view.can_start:
+            return words("terminal.lobby.short.start", count=missing)
+        return words("terminal.lobby.short.host" if view.hosting else "terminal.lobby.short", count=missing)
+    return words("terminal.lobby.ready.host" if view.hosting else "terminal.lobby.ready")
 
 
 def _any_rank(view: TableView) -> bool:

@@ -1,4 +1,4 @@
-"""One screen, from the lobby to the last rematch."""
+"""One evening at a table, from the first lobby until the player goes home."""
 
 from functools import partial
 
@@ -10,8 +10,10 @@ from p2p_dubito.ui.terminal.controls import Controls
 from p2p_dubito.ui.terminal.lines import awaits_input, lines_for
 from p2p_dubito.ui.terminal.narrator import Narrator
 from p2p_dubito.ui.terminal.panel import cards_in_play, panel
+from p2p_dubito.ui.terminal.phones import PhoneControls
 from p2p_dubito.ui.terminal.review import Review
 from p2p_dubito.ui.terminal.terminal import Terminal
+from p2p_dubito.ui.web.phones.lending import Lending
 
 SUSPENSE_SECONDS = 0.6
 
@@ -19,29 +21,36 @@ SUSPENSE_SECONDS = 0.6
 class TableLoop:
     """Tells what has changed at the table, carries out the next line of input, and waits for either."""
 
-    def __init__(self, terminal: Terminal, screen: Screen) -> None:
+    def __init__(self, terminal: Terminal, screen: Screen, lending: Lending | None = None) -> None:
         self._terminal = terminal
         self._console = terminal.console
         self._screen = screen
         self._narrator = Narrator(terminal, advise=not screen.autoplay)
         self._review = Review(terminal)
-        self._controls = Controls(terminal, screen, self._review)
+        self._lending = lending
+        self._phones = PhoneControls(terminal, lending) if lending else None
+        self._controls = Controls(terminal, screen, self._review, self._phones)
         self._lines = lines_for(terminal)
         self._told = screen.view
 
     async def run(self) -> None:
-        """Returns when the game is over and the player wants no more, or has left."""
-        while not self._finished(view := await self._catch_up()):
-            if not self._controls.quitting and (line := self._lines.take(view)):
+        """Until the screen closes."""
+        while not (view := await self._catch_up()).closed:
+            if self._console.keyboard.hung_up and not self._screen.autoplay and view.stage != "over":
+                raise self._terminal.error("terminal.hung-up")
+            if line := self._lines.take(view):
                 with self._terminal.answering(line.text):
-                    self._controls.obey(line.text, line.target)
+                    await self._controls.obey(line.text, line.target)
                 await trio.lowlevel.checkpoint()
-            elif self._wants_out():
+            elif self._has_to_go(view):
+                if view.stage != "over" and awaits_input(view):
+                    self._terminal.tell("terminal.input-ended", "yellow")
                 await self._screen.leave()
-                await self._catch_up()
-                return
             else:
-                await self._console.wait(partial(self._screen.changed, view), seconds=_until_tick(view))
+                phones = [self._lending.changed.next.wait] if self._lending else []
+                await self._console.wait(
+                    partial(self._screen.changed, view), *phones, seconds=_until_tick(view)
+                )
 
     async def _catch_up(self) -> TableView:
         """Tell everything up to the present, and return the view that has been told."""
@@ -55,10 +64,13 @@ class TableLoop:
                     await self._hold_breath()
             if view.stage == "over" and not self._screen.autoplay:
                 await self._review.sum_up(view)
-        self._told, now = view, trio.current_time()
+            self._terminal.say(*self._narrator.reminders(view, trio.current_time()))
+        self._told = view
         self._lines.offer(view.claim.number if view.claim and view.can_doubt else None)
-        self._terminal.say(*self._narrator.reminders(view, now))
-        self._terminal.show_panel(panel(self._terminal, view, now))
+        if self._phones:
+            self._phones.tell_news()
+        requests = self._phones.requests() if self._phones else []
+        self._terminal.show_panel([*panel(self._terminal, view, trio.current_time()), *requests])
         return view
 
     async def _hold_breath(self) -> None:
@@ -70,23 +82,11 @@ class TableLoop:
             while not (view := self._screen.view).can_doubt:
                 await self._screen.changed(view)
 
-    def _finished(self, view: TableView) -> bool:
-        if view.closed or (view.stage == "over" and self._wants_out()):
-            return True
-        if self._console.keyboard.hung_up and not self._screen.autoplay:
-            raise self._terminal.error("terminal.hung-up")
-        return False
-
-    def _wants_out(self) -> bool:
+    def _has_to_go(self, view: TableView) -> bool:
         """Without input, the player stays for as long as the table needs none."""
-        if self._controls.quitting:
-            return True
         if self._screen.autoplay or not self._lines.ended:
             return False
-        view = self._screen.view
-        if view.stage != "over" and awaits_input(view):
-            self._terminal.tell("terminal.input-ended", "yellow")
-        return awaits_input(view) or (self._console.unseen and view.me is None)
+        return awaits_input(view) or bool(view.out_of_game) or (self._console.unseen and view.me is None)
 
 
 def _until_tick(view: TableView) -> float:
