@@ -1,4 +1,4 @@
-"""The finished games of an evening, each verified here, and the standings that they give (SPEC 15.7)."""
+"""The finished games of an evening, each verified here, and the standings that they give (SPEC 16.7)."""
 
 import os
 from collections.abc import Callable, Collection

@@ -329,8 +329,11 @@ class Table:
                 with trio.CancelScope(shield=True):  # only a running game closes its journals
                     shutil.rmtree(self.saving.phones, ignore_errors=True)
                     await self.take_up(game, await game.write_journals(secrets))
-                    nursery.start_soon(play, game)
-                await self.saving.save()
+                    # Nothing is signed before this is on disk, or a resume could begin the same seat anew.
+                    try:
+                        await self.saving.save()
+                    finally:
+                        nursery.start_soon(play, game)
 
     async def _stay(self) -> None:
         async with trio.open_nursery() as nursery:

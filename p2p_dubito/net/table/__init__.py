@@ -1,4 +1,4 @@
-"""The table protocol: what computers say to each other around the games of one evening (SPEC 15).
+"""The table protocol: what computers say to each other around the games of one evening (SPEC 16).
 
 Every computer keeps a link to every other, and declares on it who is at that computer and what they wish.
 One of them is the host. It merges the declarations into a roster, and adds a deal to it when enough people

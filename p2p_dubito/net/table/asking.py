@@ -1,4 +1,4 @@
-"""A newcomer's first call: finding out what table is there, before deciding who to be at it (SPEC 15.2)."""
+"""A newcomer's first call: finding out what table is there, before deciding who to be at it (SPEC 16.2)."""
 
 import os
 from collections.abc import Sequence

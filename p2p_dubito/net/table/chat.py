@@ -1,4 +1,4 @@
-"""The evening's chat. Each line is signed, so any computer may pass it on or replay it (SPEC 15.6)."""
+"""The evening's chat. Each line is signed, so any computer may pass it on or replay it (SPEC 16.6)."""
 
 import time
 from collections import deque

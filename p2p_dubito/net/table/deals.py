@@ -1,4 +1,4 @@
-"""When the host deals, what it deals, and what every other computer checks before signing (SPEC 15.4)."""
+"""When the host deals, what it deals, and what every other computer checks before signing (SPEC 16.4)."""
 
 import math
 from collections.abc import Collection, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""Getting the transcripts of the evening's games from whichever computer has them (SPEC 15.7)."""
+"""Getting the transcripts of the evening's games from whichever computer has them (SPEC 16.7)."""
 
 from collections.abc import Callable, Collection
 from typing import Protocol

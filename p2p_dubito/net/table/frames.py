@@ -1,4 +1,4 @@
-"""The frames on a link between two computers (SPEC 15.2)."""
+"""The frames on a link between two computers (SPEC 16.2)."""
 
 from typing import Annotated, Any, Literal
 

@@ -1,4 +1,4 @@
-"""How the host works out the roster from what the computers declare (SPEC 15.3). No I/O, and no clock."""
+"""How the host works out the roster from what the computers declare (SPEC 16.3). No I/O, and no clock."""
 
 from collections.abc import Collection, Mapping
 

@@ -1,4 +1,4 @@
-"""Which computer is the host (SPEC 15.5). No I/O, and no clock.
+"""Which computer is the host (SPEC 16.5). No I/O, and no clock.
 
 Each computer decides for itself, from what those in its reach declare. Where several claim to host, as
 when a split network heals, the one with the most followers stays, and of equals the one that came first.

@@ -1,4 +1,4 @@
-"""Tying each game's fresh seat key to the person who holds it (SPEC 15.1)."""
+"""Tying each game's fresh seat key to the person who holds it (SPEC 16.1)."""
 
 from functools import lru_cache
 
