@@ -250,6 +250,7 @@ class Table:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self.dispatcher.run, self.listening)
                 nursery.start_soon(self._play_games)
+                nursery.start_soon(self._be_member)
                 await first_of(self._stay, partial(until_time_to_go, self))
                 await self._see_others_off()
                 nursery.cancel_scope.cancel()
@@ -342,12 +343,12 @@ class Table:
             nursery.start_soon(offer_rematches, self)
             if self.stored.by_name:
                 nursery.start_soon(self.old_host.run)
-            while True:
-                await self.changed.until(lambda: self.state is TableState.OPEN)
-                await first_of(
-                    self.membership.run,
-                    partial(self.changed.until, lambda: self.state is not TableState.OPEN),
-                )
+
+    async def _be_member(self) -> None:
+        """Its links must outlast `_stay`, as they carry the goodbye."""
+        while True:
+            await self.changed.until(lambda: self.state is TableState.OPEN)
+            await first_of(self.membership.run, partial(self.changed.until, lambda: self.stored.old_host))
 
     async def _see_others_off(self) -> None:
         await self.changed.until(

@@ -22,7 +22,7 @@ _TURN = re.compile(r"Your turn: claim")
 class Player:
     """Has a home folder of its own unless given one. Without `--bot`, it holds the game until `play_on`."""
 
-    def __init__(self, computer, folder, name, *arguments, home=None):
+    def __init__(self, computer, folder, name, *arguments, home=None, program=DUBITO):
         self.name = name
         self.computer = computer
         self.folder = folder
@@ -32,7 +32,7 @@ class Player:
         self._news = threading.Condition()
         self._silent = False
         self._typing = False
-        command = [*DUBITO, *arguments, "--name", name, "--transcript", self.transcript]
+        command = [*program, *arguments, "--name", name, "--transcript", self.transcript]
         self.process = computer.start(
             *command,
             env={"DUBITO_HOME": self.home, "PYTHONUTF8": 1},

@@ -1,0 +1,161 @@
+"""A host or a guest that lies in the table protocol changes no signature, name or score."""
+
+import random
+
+import pytest
+import trio
+from msgspec.structs import replace
+
+from p2p_dubito.app.standings import GameRecord
+from p2p_dubito.cheats import game as staged
+from p2p_dubito.net import frames
+from p2p_dubito.net.table import deals
+from p2p_dubito.net.table.frames import Said
+from p2p_dubito.net.table.vouchers import vouch
+from p2p_dubito.rules.house import Rules
+from tests.app.test_fair_start import with_player
+from tests.app.test_lobby import host, join
+from tests.support.games import Game
+from tests.support.parlour import SMALL, evening, next_game, open_parlour, play_out, states, until
+
+
+def send(screen, frame):
+    """To every other computer, past this one's honest code."""
+    links = screen.table.membership._links
+    for computer in links.open:
+        links.send(computer, frame if isinstance(frame, bytes) else frames.encode(frame))
+
+
+def renamed(roster, old, new):
+    members = tuple(replace(each, name=new) if each.name == old else each for each in roster.members)
+    return replace(roster, members=members)
+
+
+SWAPS = {
+    "rules": lambda roster: replace(roster, settings=replace(SMALL, rules=Rules.preset("fun"))),
+    "grace": lambda roster: replace(roster, settings=replace(SMALL, grace_ms=1000)),
+    "table": lambda roster: replace(roster, name="Another"),
+    "own name": lambda roster: renamed(roster, "Bea", "Mino"),
+    "another's name": lambda roster: renamed(roster, "Ada", "Mino"),
+    "none": lambda roster: roster,
+}
+
+
+@pytest.mark.parametrize("swap", SWAPS)
+async def test_a_guest_signs_only_the_deal_that_it_was_shown(no_threads, autojump_clock, swap):
+    async with open_parlour() as parlour:
+        ada, bea, _ = await host(parlour), await join(parlour, "Bea"), await join(parlour, "Ciro")
+        membership, roster = ada.table.membership, SWAPS[swap](ada.table.roster)
+        terms = deals.terms_of(roster.settings)
+        presences = {key: replace(each, terms=terms) for key, each in membership._presences.items()}
+        membership.step = lambda: None
+        send(ada, deals.dealt(roster, presences, {}))
+        await trio.sleep(1)
+        assert bool(bea.person.game) == (swap == "none")
+        assert (bea.view.notice is None) == (swap == "none")
+
+
+async def test_a_guest_is_not_renamed_even_openly(no_threads, autojump_clock):
+    async with open_parlour() as parlour:
+        ada, bea, _ = await host(parlour), await join(parlour, "Bea"), await join(parlour, "Ciro")
+        ada.table.membership.change(renamed(ada.table.roster, "Bea", "Mino"))
+        ada.start()
+        assert "Mino" in str((await until(bea, lambda view: view.notice)).notice) and not bea.person.game
+
+
+async def test_somebody_who_sits_out_is_not_dealt_in(no_threads, autojump_clock):
+    async with open_parlour() as parlour:
+        ada, bea, _ = await host(parlour), await join(parlour, "Bea"), await join(parlour, "Ciro")
+        membership = ada.table.membership
+        deal = deals.dealt(ada.table.roster, membership._presences, {})
+        bea.sit_out()
+        await trio.sleep(5)
+        membership.step = lambda: None
+        send(ada, deal)
+        assert (await until(bea, lambda view: view.notice)).stage == "lobby" and not bea.person.game
+
+
+async def test_a_guest_cannot_make_itself_the_host(no_threads, autojump_clock):
+    async with open_parlour() as parlour:
+        ada, bea, ciro = await host(parlour), await join(parlour, "Bea"), await join(parlour, "Ciro")
+        membership = bea.table.membership
+        membership.step = lambda: None
+        send(bea, replace(membership._presences[membership.me], host=membership.me))
+        send(bea, replace(bea.table.roster, host=membership.me, name="Mine now"))
+        await trio.sleep(60)
+        assert {(screen.view.host, screen.view.table) for screen in (ada, ciro)} == {("Ada", "Ada")}
+
+
+async def test_nobody_can_claim_anothers_person_or_seat(no_threads, autojump_clock):
+    async with open_parlour() as parlour:
+        ada, bea, ciro = await host(parlour), await join(parlour, "Bea"), await join(parlour, "Ciro")
+        membership = bea.table.membership
+        own, stolen = bea.person.entry, ciro.person.entry
+        for entry in (stolen, replace(own, seat=stolen.seat)):
+            send(bea, replace(membership._presences[membership.me], people=(entry,)))
+            await trio.sleep(0.1)
+            seats = [member.seat for member in ada.table.roster.members]
+            assert seats.count(stolen.seat) == 1 and ada.table.member(stolen.key).computer != membership.me
+            await trio.sleep(5)
+
+
+async def test_chat_cannot_be_forged_or_replayed(no_threads, autojump_clock):
+    async with open_parlour() as parlour:
+        ada, bea, ciro = await host(parlour), await join(parlour, "Bea"), await join(parlour, "Ciro")
+        bea.say("ciao")
+        await until(ada, lambda view: view.chat)
+        (said,) = ada.table.talk.chat.history()
+        for forged in (
+            said,
+            replace(said, number=said.number + 1),
+            replace(said, number=2**50, text="I fold"),
+        ):
+            send(ada, forged)
+        send(ada, Said(person=said.person, number=2**51, kind="said", text="unsigned"))
+        await trio.sleep(1)
+        assert [line.text for line in ciro.view.chat] == ["ciao"]
+
+
+async def test_unknown_frames_and_keys_are_ignored(no_threads, autojump_clock):
+    async with open_parlour() as parlour:
+        ada, bea = await host(parlour), await join(parlour, "Bea")
+        link = ada.table.membership._links.open[bea.table.membership.me]
+        said = frames.encode(bea.table.talk.chat.sign(bea.person.key, "said", "ciao"))
+        send(bea, b'{"type":"fireworks","colour":"red"}')
+        send(bea, said[:-1] + b',"font":"large"}')
+        await until(ada, lambda view: view.chat, seconds=1)
+        assert not link.closed.is_set()
+
+
+@pytest.mark.parametrize("vouched", [False, True])
+async def test_a_guests_invented_game_counts_nowhere_else(no_threads, autojump_clock, monkeypatch, vouched):
+    async with open_parlour() as parlour:
+        ada, bea, ciro = screens = await evening(parlour, 3)
+        await play_out(*screens)
+        before = (await until(ciro, lambda view: view.standings)).standings
+        charter, secrets = staged.make_charter(random.Random(0), 3, SMALL)
+        charter = with_player(0, nonce=bea.person.id)(charter)
+        monkeypatch.setattr(staged, "make_charter", lambda *arguments: (charter, secrets))
+        table, invented = bea.table, Game(players=3).run()
+        own = vouch(table.stored.id, table.membership.me, bea.person.key, invented.seats[0].key)
+        data = invented.transcript()
+        await table.scores.keep(GameRecord.read(data), data, (own if vouched else None, None, None))
+        await trio.sleep(10)
+        for screen in (ada, ciro):
+            assert (screen.view.standings, screen.view.standings_differ) == (before, ("Bea",))
+
+
+async def test_a_host_cannot_hide_a_game_from_a_latecomer(no_threads, autojump_clock):
+    async with open_parlour() as parlour:
+        ada, bea, _ = screens = await evening(parlour, 3)
+        await play_out(*screens)
+        await next_game(*screens)
+        await play_out(*screens)
+        await trio.sleep(1)
+        hidden, kept = ada.table.roster.games
+        del ada.table.scores._kept[hidden]
+        ada.table.scores.offer = lambda *arguments: trio.sleep_forever()
+        ada.table.membership.change(replace(ada.table.roster, games=(kept,)))
+        late = await join(parlour, "Dino")
+        await until(late, lambda view: view.standings == bea.view.standings, seconds=60)
+        assert states(late.view)["Dino"] == "ready"
