@@ -193,8 +193,9 @@ class Entering:
         """Build the table for the block to finish. If anything fails, give back the port and the folder."""
         listener, new = None, folder is None
         try:
-            check_room(self._home.journals)
-            check_room(self._home.games)
+            if not (resumed or stored.people[0].journal):  # a game under way is worth trying with little room
+                check_room(self._home.journals)
+                check_room(self._home.games)
             folder = folder or EveningFolder.create(self._home.evenings)
             listener = None if stored.practice else await self._listen(stored.port, insist_on_port)
             stored.port = listener.port if listener else 0
