@@ -179,7 +179,10 @@ async def test_a_private_tables_line_works_in_a_shell_and_at_the_front_door(auto
         assert await FrontDoor(terminal_on(paper), await parlour.computer("Bea")).run(), paper.text
 
 
-async def test_phones_get_a_code_and_the_owner_decides_on_a_replacement(autojump_clock):
+async def test_phones_get_a_code_and_the_owner_decides_on_a_replacement(autojump_clock, monkeypatch):
+    monkeypatch.setattr(
+        "p2p_dubito.ui.web.phones.lending.page_address", lambda _, secret: f"http://laptop:1/#{secret}"
+    )
     async with room() as (parlour, nursery):
         computer = await parlour.computer("Ada")
         async with open_lending(computer, lambda *phone: trio.sleep_forever()) as lending:
