@@ -21,8 +21,9 @@ def facts(report: AuditReport) -> list[Point]:
         return []
     drawn = report.checked.get("reveal") == len(report.players)
     rules = Phrase(f"preset.{report.settings.rules.name}")
+    table = Phrase("table.practice") if report.table == "Practice" else report.table
     told = {
-        "table": Phrase("audit.table", table=report.table, rules=rules),
+        "table": Phrase("audit.table", table=table, rules=rules),
         "fingerprint": report.fingerprint,
         "order" if drawn else "players": report.players,
         "gone": report.removed,

@@ -33,9 +33,10 @@ def explain_cheat(chain: Chain, cheat: Cheat, places: Sequence[Phrase] = ()) -> 
     name = chain.charter.names[cheat.evidence.culprit]
     lines = {line.message.id: line.number for line in chain.authentic if len(messages) > 1}
     working: Working = [Phrase("explain.cheat.signed", name=name, count=len(messages))]
-    for at, message in enumerate(messages):
-        line = lines.get(message.id, cheat.line)
-        working.append(_shown(message, places[at] if places else Phrase("explain.line", line=line)))
+    if not places:
+        messages = tuple(sorted(messages, key=lambda message: lines.get(message.id, cheat.line)))
+        places = [Phrase("explain.line", line=lines.get(message.id, cheat.line)) for message in messages]
+    working += map(_shown, messages, places)
     working.append(Phrase("explain.cheat.check", code=code, rule=Phrase(f"explain.rule.{code}")))
     if len(messages) > 1:
         working += _double_signed(*messages) if code == "double-signed" else _broken_promise(*messages)
