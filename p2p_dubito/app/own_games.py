@@ -99,9 +99,9 @@ def with_earlier_games(asker: Asker) -> Asker:
     return replace(asker, earlier=own_results(_older(Path(asker.kept)))) if asker.kept else asker
 
 
-def lent_asker(home: Home, path: Path, charter: Charter, lender: str) -> Asker:
+def lent_asker(home: Home, path: Path, charter: Charter | None, lender: str) -> Asker:
     """For a phone, whose transcripts the lender's computer keeps in a folder with the other phones'."""
-    if (seat := _seat_in_name(path)) is None:
+    if charter is None or (seat := _seat_in_name(path)) is None:
         return Asker(presence="watched", agreement="own")
 
     def is_the_same_player(other: Path) -> bool:

@@ -1,29 +1,61 @@
 """A finished game, audited from its transcript: the scoreboard, the replay, and "Was I cheated?"."""
 
+import hashlib
+import threading
 from collections.abc import Iterator
 from pathlib import Path
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from p2p_dubito.app.home import Home
-from p2p_dubito.app.own_games import inquire, with_earlier_games
+from p2p_dubito.app.own_games import inquire, lent_asker, with_earlier_games
+from p2p_dubito.app.view import TableView
 from p2p_dubito.audit import account
 from p2p_dubito.audit.answer import Point, answer, last_words
 from p2p_dubito.audit.asker import Asker
+from p2p_dubito.audit.check import report_on
 from p2p_dubito.audit.compare import Copies
+from p2p_dubito.audit.reading import Reading, read
 from p2p_dubito.audit.replay import Replay
 from p2p_dubito.audit.report import AuditReport
+from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Language, Phrase
 from p2p_dubito.ui.web.page_state import deck_state
 from p2p_dubito.ui.words.narration import narrate, onlooker
 
 
-def review(language: Language, transcript: Path) -> dict[str, object]:
-    """`players` are in turn order. It and `frames` are empty without a deal, or for a damaged file."""
-    home, copies = Home(), Copies()
-    copies.add(str(transcript), transcript)
-    comparison, asker = inquire(home, copies)
-    report, asker = comparison.report(), with_earlier_games(asker).without_paths()
+class _LastAudit:
+    """When a game ends, every phone at the table asks for it at once. They share one audit."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._digest = b""
+        self._found: tuple[Reading, AuditReport] | None = None
+
+    def of(self, transcript: Path) -> tuple[Reading, AuditReport]:
+        try:
+            data = transcript.read_bytes()
+        except OSError as error:
+            raise DubitoError(Phrase("error.audit.unreadable", name=transcript, why=error)) from None
+        with self._lock:
+            if (digest := hashlib.sha256(data).digest()) != self._digest or not self._found:
+                reading = read(data)
+                self._digest, self._found = digest, (reading, report_on(reading))
+                if reading.chain:
+                    reading.chain.forget_steps()
+            return self._found
+
+
+_LAST_AUDIT = _LastAudit()
+
+
+def review(language: Language, transcript: Path, view: TableView | None = None) -> dict[str, object]:
+    """`view` is that of the screen that asks, if it is at a table. This takes as long as an audit.
+
+    `players` are in turn order. It and `frames` are empty without a deal, or for a damaged file.
+    """
+    reading, report = _LAST_AUDIT.of(transcript)
+    asker = _asker(transcript, reading, view).without_paths()
     stops = last_words(report, asker)
     verdict = language(f"web.audit.{report.verdict}", fingerprint=report.fingerprint, name=report.culprit)
     told: dict[str, object] = {"verdict": verdict, "answer": _answer(language, report, asker)}
@@ -44,6 +76,24 @@ def review(language: Language, transcript: Path) -> dict[str, object]:
         ],
         "frames": list(_frames(language, replay, stops)),
     }
+
+
+def _asker(transcript: Path, reading: Reading, view: TableView | None) -> Asker:
+    """A phone is told of its own games alone, and never of the lender's."""
+    if view and view.checked_by is not None:
+        asker = lent_asker(Home(), transcript, reading.charter, view.checked_by)
+    else:
+        copies = Copies()
+        copies.readings[str(transcript)] = reading
+        asker = with_earlier_games(inquire(Home(), copies)[1])
+    on_show = (
+        view and view.stage != "lobby" and reading.charter and reading.charter.fingerprint == view.fingerprint
+    )
+    if view and on_show and asker.seat is not None:
+        own = view.players[asker.seat].computer
+        shared = [seat for seat, player in enumerate(view.players) if own and player.computer == own]
+        return replace(asker, shared=tuple(seat for seat in shared if seat != asker.seat))
+    return asker
 
 
 def _answer(language: Language, report: AuditReport, asker: Asker) -> dict[str, object]:
