@@ -49,8 +49,12 @@ def played_here(home: Home, charter: Charter) -> bool:
 
 def newest_first(folder: Path) -> list[Path]:
     """The transcripts that this computer saved in a folder, without reading any."""
+    return _by_date(folder.glob("*_*.jsonl"))
+
+
+def _by_date(paths: Iterable[Path]) -> list[Path]:
     dated = []
-    for path in folder.glob("*_*.jsonl"):
+    for path in paths:
         with suppress(OSError):
             dated.append((path.stat().st_mtime, path))
     return [path for _, path in sorted(dated, reverse=True)]
@@ -58,8 +62,12 @@ def newest_first(folder: Path) -> list[Path]:
 
 def own_results(paths: Iterable[Path]) -> tuple[OwnGame, ...]:
     """From own transcripts given newest first, the latest results, oldest first."""
-    seats = ((path, _seat_in_name(path)) for path in islice(paths, 3 * RECENT))
-    games = filter(None, (recall(path, seat) for path, seat in seats if seat is not None))
+    return _results((path, _seat_in_name(path)) for path in paths)
+
+
+def _results(seats: Iterable[tuple[Path, int | None]]) -> tuple[OwnGame, ...]:
+    tried = islice(seats, 3 * RECENT)  # many were given up, or only watched
+    games = filter(None, (recall(path, seat) for path, seat in tried if seat is not None))
     return tuple(islice(games, RECENT))[::-1]
 
 
@@ -96,19 +104,24 @@ def inquire(home: Home, copies: Copies, *, expected: bool = False) -> tuple[Comp
 
 
 def with_earlier_games(asker: Asker) -> Asker:
-    return replace(asker, earlier=own_results(_older(Path(asker.kept)))) if asker.kept else asker
+    if asker.kept is None:
+        return asker
+    paths = newest_first((kept := Path(asker.kept)).parent)
+    return replace(asker, earlier=own_results(paths[paths.index(kept) + 1 :] if kept in paths else []))
 
 
 def lent_asker(home: Home, path: Path, charter: Charter | None, lender: str) -> Asker:
-    """For a phone, whose transcripts the lender's computer keeps in a folder with the other phones'."""
+    """For a phone, whose latest transcript the lender's computer keeps in the evening's folder."""
     if charter is None or (seat := _seat_in_name(path)) is None:
         return Asker(presence="watched", agreement="own")
 
-    def is_the_same_player(other: Path) -> bool:
-        """A player keeps one nonce for the evening, while names can be taken over."""
-        then, sat = read_charter(other), _seat_in_name(other)
-        return bool(then and sat is not None and then.players[sat].nonce == charter.players[seat].nonce)
+    def seat_in(other: Path) -> int | None:
+        """A player keeps one nonce for the evening, whatever their seat."""
+        then = read_charter(other)
+        nonces = [player.nonce for player in then.players] if then and then != charter else []
+        return nonces.index(own) if (own := charter.players[seat].nonce) in nonces else None
 
+    evening = _by_date((path.parent.parent / "games").glob("*.jsonl"))  # see `Saving`
     convicted = _aside(path, charter, Copies())
     return Asker(
         presence="played",
@@ -117,13 +130,8 @@ def lent_asker(home: Home, path: Path, charter: Charter | None, lender: str) -> 
         agreement="own",
         convicted=convicted,
         left=not (convicted or os.path.isfile(home.journal_path(charter, seat))),
-        earlier=own_results(filter(is_the_same_player, _older(path))),
+        earlier=_results((other, seat_in(other)) for other in evening),
     )
-
-
-def _older(path: Path) -> list[Path]:
-    paths = newest_first(path.parent)
-    return paths[paths.index(path) + 1 :] if path in paths else []
 
 
 def _seat_in_name(path: Path) -> int | None:

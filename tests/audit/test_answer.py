@@ -141,7 +141,7 @@ def test_evidence_from_a_dropped_branch_is_found_beside_the_transcript_and_check
 def test_a_spectator_and_a_seat_with_only_a_journal(ask, save, game):
     watched = keep(game, None)
     _, text, report = ask(watched)
-    assert not report["played_here"] and "watched this game" in text and "Your computer" not in text
+    assert not report["played_here"] and "you had no seat" in text and "Your computer" not in text
     watched.unlink()
     Home().journals.mkdir()
     Home().journal_path(game.charter, 2).touch()
