@@ -17,6 +17,8 @@ class Body(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Commit(Body, frozen=True):
+    """A hash of the seat's seed, and its card key with a proof of knowing the secret."""
+
     commitment: str
     key: str
     proof: str
@@ -30,21 +32,29 @@ class Cards(Body, frozen=True):
 
 
 class Reveal(Body, frozen=True):
+    """The seed that was committed to."""
+
     seed: str
 
 
 class Deal(Body, frozen=True):
+    """What takes this seat's key off each card of the others, with one proof for all."""
+
     shares: list[str]
     proof: str
 
 
 class Play(Body, frozen=True):
+    """The rank claimed, and for each card its slot in the hand and a hash of its face."""
+
     rank: str
     slots: list[int]
     commitments: list[str]
 
 
 class Discard(Body, frozen=True):
+    """A complete set, with a proof that these slots hold it."""
+
     rank: str
     slots: list[int]
     cards: list[str]
@@ -52,12 +62,16 @@ class Discard(Body, frozen=True):
 
 
 class Open(Body, frozen=True):
+    """The doubted cards, with what opens their hashes and a proof that they are the cards played."""
+
     cards: list[str]
     salts: list[str]
     proof: str
 
 
 class Close(Body, frozen=True):
+    """The result, as this seat has worked it out."""
+
     outcome: str
     winner: int | None
     places: list[int]
@@ -66,10 +80,14 @@ class Close(Body, frozen=True):
 
 
 class Disclose(Body, frozen=True):
+    """The seat's card secret, which opens every card that it held."""
+
     secret: str
 
 
 class Vote(Body, frozen=True):
+    """Who is to go on, who has left by themselves, and how far the voter has come (SPEC 7)."""
+
     survivors: tuple[int, ...]
     leavers: tuple[int, ...]
     head: tuple[int, int]

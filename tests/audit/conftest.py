@@ -17,6 +17,15 @@ def removals():
 
 
 @pytest.fixture
+def save(tmp_path):
+    def save(name, data):
+        (tmp_path / name).write_bytes(data)
+        return tmp_path / name
+
+    return save
+
+
+@pytest.fixture
 def saved(game, tmp_path):
     path = tmp_path / "game.jsonl"
     path.write_bytes(game.transcript())

@@ -48,15 +48,6 @@ def ask(capsys):
     return ask
 
 
-@pytest.fixture
-def save(tmp_path):
-    def save(name, data):
-        (tmp_path / name).write_bytes(data)
-        return tmp_path / name
-
-    return save
-
-
 def said(report, asker, language=ENGLISH):
     told = answer(report, asker)
     points = [told.origin, told.verdict, *told.questions]

@@ -26,15 +26,6 @@ def hostile():
 
 
 @pytest.fixture
-def save(tmp_path):
-    def save(name, data):
-        (tmp_path / name).write_bytes(data)
-        return tmp_path / name
-
-    return save
-
-
-@pytest.fixture
 def run(capsys):
     def run(*words):
         code, printed = command(audit, *words), capsys.readouterr().out

@@ -21,9 +21,20 @@ _CODES: dict[Style, int] = {
 }
 _GLUE = "\x1f"  # a control character, so that no name or chat holds one
 _PAINT = re.compile("\x1b\\[[0-9;]*m")
-_STAND_INS = {"«": '"', "»": '"', "°": "o", "·": "|", "─": "-", "▸": ">", "✓": "*", "★": "*"} | {
-    emoji: f"({word})" for word, emoji in REACTIONS.items()
-}
+_STAND_INS = {
+    "θ": "theta",
+    "β": "beta",
+    "τ": "tau",
+    "Σ": "sum",
+    "«": '"',
+    "»": '"',
+    "°": "o",
+    "·": "|",
+    "─": "-",
+    "▸": ">",
+    "✓": "*",
+    "★": "*",
+} | {emoji: f"({word})" for word, emoji in REACTIONS.items()}
 
 
 def paint(text: str, *styles: Style) -> str:
