@@ -69,6 +69,13 @@ def test_an_invented_game_under_a_real_games_name_is_not_vouched_for(
     assert "cannot tell you" in text and "Your computer" not in text
 
 
+def test_a_name_in_the_home_folder_vouches_for_nothing_unless_the_file_holds_that_game(
+    ask, saved, game, removals
+):
+    keep(game, data=removals.transcript())
+    assert ask(saved)[2]["played_here"] is False
+
+
 def test_the_own_copy_is_vouched_for_however_it_is_passed_on(ask, save, game):
     own = keep(game, 1)
     for file, copy in (
