@@ -14,7 +14,6 @@ from p2p_dubito.app.home import Home, SavedGame
 from p2p_dubito.app.options import Options, Surroundings
 from p2p_dubito.app.person import checked_name
 from p2p_dubito.app.screen import Screen
-from p2p_dubito.app.states import TableState
 from p2p_dubito.app.table import Table
 from p2p_dubito.bots.levels import DEFAULT_LEVEL, Level, make_bot
 from p2p_dubito.core.settings import MAX_TIME_MS, Settings
@@ -135,8 +134,8 @@ class Computer:
         screen = await self._sit(table)
         # Any computer of a table can be asked, but only the host can seat somebody.
         with trio.move_on_after(2 * SILENCE_TIME):
-            await table.changed.until(lambda: table.state is not TableState.OPEN or _is_listed(table))
-        if table.failure or (table.state is TableState.OPEN and not _is_listed(table)):
+            await table.changed.until(lambda: screen.closed or (_is_listed(table) and not table.starting))
+        if table.failure or not _is_listed(table):
             await table.leave()
             self.screen = None
             raise table.failure or refusal("lost")
@@ -176,15 +175,16 @@ class Computer:
         return Entering(surroundings, self._options, self.name)
 
     async def _sit(self, table: Table) -> Screen:
-        self.screen = table.screens[table.owner]
+        screen = self.screen = table.screens[table.owner]
         self._nursery.start_soon(table.run)
+        await table.changed.until(lambda: screen.closed or not table.starting)
         self.seated.ring()
-        return self.screen
+        return screen
 
 
 def _is_listed(table: Table) -> bool:
     member = table.member(table.owner.id)
-    return member is not None and member.here
+    return table.stored.old_host or (member is not None and member.here)
 
 
 def _checked_code(code: str | None) -> str | None:

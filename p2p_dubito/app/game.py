@@ -57,6 +57,10 @@ class Game:
         own = {seat.number for seat in self.seats}
         return [seat for seat, voucher in enumerate(self.deal.vouchers) if not voucher and seat not in own]
 
+    @property
+    def awaits_spectator(self) -> bool:
+        return self._wants_spectator and self.spectator is None
+
     def reached(self) -> set[str]:
         """The keys of the seats that this computer reaches."""
         return {self.charter.players[seat].key for each in self.participants for seat in each.online}

@@ -71,7 +71,8 @@ class Screen:
 
     @property
     def view(self) -> TableView:
-        if self._stale or self._view is None:
+        # For a moment after a deal there is neither a lobby nor a game to show, so the last view stands.
+        if self._view is None or (self._stale and (self.closed or not self.table.starting)):
             view, self._stale = table_view(self), False
             self._view = self._view if self._view is not None and view == self._view else view
         return self._view

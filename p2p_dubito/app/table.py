@@ -89,6 +89,7 @@ class Table:
             self.refresh,
         )
         self._deal: Deal | None = None  # the latest that has been acted on
+        self._coming = 0  # games that are dealt, and not yet taken up
         self._dealt, self._to_play = trio.open_memory_channel[tuple[Game, dict[Person, str]]](math.inf)
         for each in stored.people:
             self._add(each, resumed_level(each.level, options.bot_level) if each.level else None)
@@ -114,7 +115,16 @@ class Table:
         """Whether this computer will be here for a game after the one that it is in."""
         owner = self.owner
         last = owner.strategy is not None and owner.games_played + bool(owner.game) >= self.options.games
+        # An old host offers its next game only to the players.
+        last |= self.stored.spectator and self.stored.old_host and owner.games_played > 0
         return not (last or owner.going_home)
+
+    @property
+    def starting(self) -> bool:
+        """Whether a game has been dealt, and is still being made ready here."""
+        guest, game = self.old_host.guest, self.game
+        under_way = guest is not None and guest.addresses is not None and self.stored.spectator
+        return self._coming > 0 or under_way or (game is not None and game.awaits_spectator)
 
     @property
     def lends(self) -> bool:
@@ -189,6 +199,7 @@ class Table:
         for person in seated:
             person.game = game.id
             person.wish("ready" if person.strategy else "awaited")
+        self._coming += 1
         self._dealt.send_nowait((game, {person: person.spend_seat_secret() for person in seated}))
 
     async def take_up(self, game: Game, journals: Mapping[Person, Journal]) -> None:
@@ -330,6 +341,8 @@ class Table:
                 with trio.CancelScope(shield=True):  # only a running game closes its journals
                     shutil.rmtree(self.saving.phones, ignore_errors=True)
                     await self.take_up(game, await game.write_journals(secrets))
+                    self._coming -= 1
+                    self.refresh()
                     # Nothing is signed before this is on disk, or a resume could begin the same seat anew.
                     try:
                         await self.saving.save()
