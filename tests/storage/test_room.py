@@ -8,7 +8,7 @@ import pytest
 
 from p2p_dubito import DubitoError
 from p2p_dubito.cli.main import main
-from p2p_dubito.net import journal
+from p2p_dubito.storage import journal
 from p2p_dubito.storage.room import MEGABYTES_PER_SEAT, check_room
 
 
