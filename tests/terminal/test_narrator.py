@@ -139,7 +139,7 @@ async def test_standings_and_podium_fit_the_window_and_hold_every_name(width, pl
     numbers = {"bot": False, "games": 3, "bluffs_caught": 4, "good_doubts": 5, "walked_out": 0}
     places = {"Anna": (1, 1), "李小龙": (1, 1), "Carla": (3, 1), "Dino": (4, 0)}
     rows = [Standing(identity=name, name=name, place=p, wins=w, **numbers) for name, (p, w) in places.items()]
-    paper, view = Paper(), table_view(standings=tuple(rows), standings_differ=("Ben",))
+    paper, view = Paper(), table_view(standings=tuple(rows), standings_differ=("Ben",), ended=True)
     paper.width, terminal = width, terminal_on(paper, plain=plain)
     paper.say(*podium_lines(terminal, view), *standings_lines(terminal, view))
     assert "Anna and 李小龙 share the evening!" in paper.text and "computer of Ben" in " ".join(

@@ -72,18 +72,23 @@ class GameNews:
     def _breaks(self, old: TableView | None, view: TableView) -> Iterator[str]:
         """Pauses, absences and lost connections."""
         words = self._terminal.words
+        if old and old.stage == view.stage == "playing":
+            yield from self._absences(old, view)
+            if old.pause and not view.pause:
+                yield words("terminal.pause.over")
         if view.pause and not (old and old.pause and old.pause.by == view.pause.by):
             yield summary.pause_line(self._terminal, view)
-        if old is None or not old.stage == view.stage == "playing":
-            return
-        if old.pause and not view.pause:
-            yield words("terminal.pause.over")
+
+    def _absences(self, old: TableView, view: TableView) -> Iterator[str]:
+        words = self._terminal.words
         if view.leaving and not old.leaving:
             yield words("terminal.away.leaving")
         elif view.away != old.away:
             yield words("terminal.away.you" if view.away else "terminal.back.you")
+        # The table may hear that somebody has gone home a moment before the game does.
+        at_home = {person.id for person in view.people if person.state == "gone"}
         for seat, (before, player) in enumerate(zip(old.players, view.players, strict=True)):
-            if seat == view.me or player.gone:
+            if seat == view.me or player.gone or player.id in at_home:
                 continue
             if before.online != player.online:
                 yield words("terminal.online" if player.online else "terminal.offline", name=player.name)

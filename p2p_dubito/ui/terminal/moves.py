@@ -43,7 +43,8 @@ class Moves:
             raise IllegalMove("card-count", count=len(cards), most=most)
         else:
             self._unclaimed = (len(view.events), cards)
-            self._terminal.tell("terminal.claim.which", "bold", ranks=summary.ranks_due(self._terminal, view))
+            key = "terminal.claim.any" if summary.any_rank(view) else "terminal.claim.which"
+            self._terminal.tell(key, "bold", ranks=summary.ranks_due(self._terminal, view))
 
     def discard(self, word: str) -> None:
         view = self._screen.view

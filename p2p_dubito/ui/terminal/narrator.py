@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from p2p_dubito.app.view import TableView
 from p2p_dubito.core.settings import Settings
+from p2p_dubito.net.cautions import ChangedRules
 from p2p_dubito.ui.terminal import people, scores, summary
 from p2p_dubito.ui.terminal.game_lines import settings_line
 from p2p_dubito.ui.terminal.game_news import GameNews
@@ -16,6 +17,7 @@ from p2p_dubito.ui.words.narration import table_name
 
 LAST_CALL = 20  # seconds before a deadline at which a wait is told again
 SETTLING_TIME = 1  # a latecomer's standings arrive a game at a time, and are told once they stand still
+_REMEMBERED = 20
 
 
 class Narrator:
@@ -30,6 +32,7 @@ class Narrator:
         self._old: TableView | None = None
         self._game: GameNews | None = None
         self._chat_told = -1
+        self._warnings_told: list[str] = []
         self._delay_told: object = None
         self._advice_told = ""
         self._scores_told: object = ((), ())
@@ -45,7 +48,7 @@ class Narrator:
         if old and not view.closed:
             yield from people.comings_and_goings(self._terminal.words, old, view)
             yield from self._host(old, view)
-        yield from self._warnings(old, view)
+        yield from (paint(line, "yellow") for line in self._warnings(old, view))
         if view.stage == "lobby":
             yield from self._lobby(old, view)
         else:
@@ -66,7 +69,8 @@ class Narrator:
         if old is None:
             key = "terminal.title.watching" if people.own_state(view) == "watching" else "terminal.title"
             yield from ("", paint(words(key, table=table_name(words, view.table)), "bold"))
-        if old is None or _coming(old) != _coming(view):
+        spelt_out = any(isinstance(caution, ChangedRules) for caution in view.cautions)
+        if old is None or (_coming(old) != _coming(view) and not spelt_out):
             yield settings_line(terminal, _coming(view))
         if old is None and self._advise:
             yield paint(words("terminal.welcome"), "dim")
@@ -86,16 +90,21 @@ class Narrator:
             yield paint(self._terminal.words(key, name=view.host), "yellow")
 
     def _warnings(self, old: TableView | None, view: TableView) -> Iterator[str]:
-        def warnings(seen: TableView) -> list[str]:
-            return [
-                *(tell_caution(words, caution, seen) for caution in seen.cautions),
-                *people.old_peer_lines(words, seen),
-                *(words.say(trouble) for trouble in (seen.network_problem, seen.notice) if trouble),
-            ]
-
-        words = self._terminal.words
-        told = warnings(old) if old else []
-        return (paint(line, "yellow") for line in warnings(view) if line not in told)
+        """What lasts is told once an evening. What comes and goes is told each time that it comes."""
+        words, lasting = self._terminal.words, people.old_peer_lines(self._terminal.words, view)
+        for caution in view.cautions:
+            if not isinstance(caution, ChangedRules):
+                lasting.append(tell_caution(words, caution, view))
+            elif not (old and caution in old.cautions and _coming(old) == _coming(view)):
+                yield tell_caution(words, caution, view)
+        yield from (line for line in lasting if line not in self._warnings_told)
+        # A lobby's warnings name its players, so only so many are kept.
+        self._warnings_told = [*(line for line in self._warnings_told if line not in lasting), *lasting][
+            -_REMEMBERED:
+        ]
+        for trouble in (view.network_problem, view.notice):
+            if trouble and not (old and trouble in (old.network_problem, old.notice)):
+                yield words.say(trouble)
 
     def _lobby(self, old: TableView | None, view: TableView) -> Iterator[str]:
         words = self._terminal.words

@@ -17,7 +17,7 @@ def panel(terminal: Terminal, view: TableView, now: float) -> list[str]:
     if view.closed:
         return []
     if view.stage in ("lobby", "over"):
-        lines = [] if view.practice else people.roster(words, view)
+        lines = [] if view.practice or view.ended else people.roster(words, view)
         if view.stage == "lobby":
             lines.append(words("terminal.fingerprint", fingerprint=view.fingerprint))
         return [*lines, paint(summary.next_step(terminal, view), "bold")]
@@ -70,7 +70,7 @@ def _onlookers(terminal: Terminal, view: TableView) -> list[str]:
     seated = {player.id for player in view.players if not player.gone}
     others = [person for person in people.present(view) if person.id not in seated and not person.bot]
     names = [terminal.words("you") if person.id == view.person else person.name for person in others]
-    return [terminal.words("terminal.people.watching", names=names)] if names else []
+    return [terminal.words("terminal.people.watching", count=len(names), names=names)] if names else []
 
 
 def _left(terminal: Terminal, seconds: float) -> str:

@@ -32,7 +32,7 @@ def roster(words: Language, view: TableView, states: Iterable[str] = _STATES) ->
             key = "terminal.lobby.count" if view.seats else "terminal.lobby.open"
             lines.append(words(key, here=len(names), seats=view.seats, names=names))
         elif names:
-            lines.append(words(f"terminal.people.{state}", names=names))
+            lines.append(words(f"terminal.people.{state}", count=len(names), names=names))
     return lines
 
 

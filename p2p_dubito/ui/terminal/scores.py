@@ -6,6 +6,7 @@ from p2p_dubito.app.standings import Standing
 from p2p_dubito.app.view import TableView
 from p2p_dubito.i18n import listed
 from p2p_dubito.text import printable
+from p2p_dubito.ui.terminal import people
 from p2p_dubito.ui.terminal.layout import Style, can_show, columns, paint
 from p2p_dubito.ui.terminal.terminal import Terminal
 from p2p_dubito.ui.words.narration import table_name
@@ -31,7 +32,13 @@ def podium_lines(terminal: Terminal, view: TableView) -> list[str]:
     words = terminal.words
     title = words("terminal.podium.title", table=table_name(words, view.table))
     winners = [row.name for row in view.standings if row.place == 1]
-    verdict = words("terminal.podium.winner", count=len(winners), names=listed(winners))
+    # Whoever goes early sees the podium too, while the others may play on.
+    final = view.ended or all(person.mine for person in people.present(view))
+    verdict = words(
+        "terminal.podium.winner" if final else "terminal.podium.leader",
+        count=len(winners),
+        names=listed(winners),
+    )
     return ["", paint(title, "bold", "magenta"), *_steps(terminal, view), paint(verdict, "bold"), ""]
 
 

@@ -49,13 +49,13 @@ def card_counts(terminal: Terminal, view: TableView) -> str:
 
 def hand(terminal: Terminal, view: TableView) -> str:
     rules = view.settings.rules
-    due = (*view.ranks, JOKER) if view.can_play and not _any_rank(view) else ()
+    due = (*view.ranks, JOKER) if view.can_play and not any_rank(view) else ()
     cards = terminal.cards(rules, view.hand, due) or terminal.words("terminal.hand.empty")
     return f"{terminal.words('terminal.hand')} {cards}"
 
 
 def ranks_due(terminal: Terminal, view: TableView) -> str:
-    if _any_rank(view):
+    if any_rank(view):
         return terminal.words("terminal.any-rank")
     names = [rank_name(terminal.words, view.settings.rules, rank, plural=True) for rank in view.ranks]
     return terminal.words.listed(names, "or")
@@ -141,5 +141,5 @@ def _wait_for_deal(terminal: Terminal, view: TableView) -> str:
     return words("terminal.lobby.ready.host" if view.hosting else "terminal.lobby.ready")
 
 
-def _any_rank(view: TableView) -> bool:
+def any_rank(view: TableView) -> bool:
     return len(view.ranks) == len(view.settings.rules.pack.ranks)
