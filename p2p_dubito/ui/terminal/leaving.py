@@ -15,6 +15,7 @@ class Leaving:
         self._terminal = terminal
         self._screen = screen
         self._asked: str | None = None
+        self._stand_in_offered = False
 
     async def quit(self) -> None:
         terminal, view = self._terminal, self._screen.view
@@ -26,7 +27,8 @@ class Leaving:
         self._asked = "quit"
         if warn:
             terminal.tell("terminal.quit.along", "yellow", names=listed(view.takes_along))
-        if _is_playing(view) and others_stay and not view.leaving:
+        self._stand_in_offered = _is_playing(view) and others_stay and not view.leaving
+        if self._stand_in_offered:
             terminal.tell("terminal.quit.stand-in", "bold")
         else:
             terminal.tell("terminal.quit.sure" if _is_playing(view) else "terminal.quit.table", "bold")
@@ -47,7 +49,7 @@ class Leaving:
             return False
         if command in ("yes", asked):
             await (self._screen.leave() if asked == "quit" else self._screen.leave_game())
-        elif command == "bot" and asked == "quit" and not rest:
+        elif command == "bot" and asked == "quit" and self._stand_in_offered and not rest:
             await self._screen.leave(stand_in=True)
         elif command is None and rest.casefold() in ("", *spellings("typed.no")):
             self._terminal.tell("terminal.quit.stay")
