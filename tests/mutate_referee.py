@@ -25,6 +25,7 @@ GUARDS = {
     "evidence.py": {"conflict", "_slot", "_breaks", "add"},
     "messages.py": {"parse", "is_authentic"},
     "votes.py": {"read", "tally"},
+    "verdicts.py": {"authentic"},
     "ledger.py": {"add", "_place", "_has_room_for", "_judge", "_park", "_count"},
 }
 # No message can tell these from their absence.
@@ -35,6 +36,7 @@ REDUNDANT = {
 TESTS = [
     "tests/cheats/test_catalogue.py",
     *(f"tests/core/test_{name}.py" for name in ("votes", "parsing", "ledger", "result", "arrival_order")),
+    "tests/core/test_verdicts.py",
 ]
 
 

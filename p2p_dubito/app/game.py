@@ -15,6 +15,7 @@ from p2p_dubito.core.charter import Charter
 from p2p_dubito.core.contact import LocalSeats
 from p2p_dubito.core.seat import signing_key
 from p2p_dubito.core.transcript import evidence_transcript, messages_in, transcript
+from p2p_dubito.core.verdicts import Verdicts
 from p2p_dubito.crypto.signing import SigningKey
 from p2p_dubito.net import frames
 from p2p_dubito.net.bell import Bell
@@ -22,7 +23,7 @@ from p2p_dubito.net.channel import Channel, Unreachable
 from p2p_dubito.net.mesh import Routes
 from p2p_dubito.net.table.frames import Deal
 from p2p_dubito.net.transport import Address
-from p2p_dubito.net.worker import Report
+from p2p_dubito.net.worker import Report, Worker
 from p2p_dubito.storage.journal import Header, Journal
 
 if TYPE_CHECKING:
@@ -40,6 +41,8 @@ class Game:
         self.spectator: Participant | None = None
         self.offers: dict[int, frames.Rematch] = {}  # of another game, from old peers' seats
         self._table = table
+        self._verdicts = Verdicts(charter)
+        self._worker = Worker()
         self._wants_spectator = self._retired = self._recorded = False
         self._changed = Bell()
 
@@ -97,11 +100,15 @@ class Game:
         local = LocalSeats(frozenset(numbers.values()), frozenset(people))
         for person, journal in journals.items():
             key = signing_key(bytes.fromhex(journal.header.secret))
-            peer = await trio.to_thread.run_sync(restore, self.charter, journal, trio.current_time())
+            peer = await trio.to_thread.run_sync(
+                restore, self.charter, journal, trio.current_time(), self._verdicts
+            )
             peer.engine.local = local
             routes = Routes(partial(self._dial, key), table.dispatcher.addresses)
             places = table.transcript_places(person, self.charter, journal.seat)
-            participant = Participant(peer, journal, routes, journal.addresses, places, self._take_report)
+            participant = Participant(
+                peer, self._worker, journal, routes, journal.addresses, places, self._take_report
+            )
             own_time = table.options.turn_ms if person is table.owner else None
             seat = Seat(
                 person,
@@ -144,6 +151,7 @@ class Game:
         """Raises DubitoError if the disk fails."""
         try:
             async with trio.open_nursery() as nursery:
+                nursery.start_soon(self._worker.run)
                 for seat in self.seats:
                     nursery.start_soon(seat.participant.run)
                     nursery.start_soon(self._play, seat)
@@ -153,6 +161,8 @@ class Game:
                 )
                 nursery.cancel_scope.cancel()
         finally:
+            for participant in self.participants:
+                participant.close()
             for seat in self.seats:
                 self._table.dispatcher.close_seat(seat.key.public)
 
@@ -165,11 +175,11 @@ class Game:
     async def _spectate(self) -> None:
         await self._changed.until(lambda: self._wants_spectator)
         table, addresses = self._table, dict(enumerate(self.deal.addresses))
-        peer = restore(self.charter, None, trio.current_time())
+        peer = restore(self.charter, None, trio.current_time(), self._verdicts)
         routes = Routes(self._dial_as_spectator, table.dispatcher.addresses)
         seated = any(seat.person is table.owner for seat in self.seats)
         places: Sequence[Path] = () if seated else table.transcript_places(table.owner, self.charter, None)
-        self.spectator = Participant(peer, None, routes, addresses, places, self._take_report)
+        self.spectator = Participant(peer, self._worker, None, routes, addresses, places, self._take_report)
         table.refresh()
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self.spectator.run)
@@ -217,15 +227,15 @@ class Game:
         return await table.dispatcher.dial(own, key, known, with_code=own is table.dispatcher.key)
 
     async def _dial_as_spectator(self, seat: int, addresses: Iterable[Address], retry: bool) -> Channel:
-        """Every seat passes on all that it hears, so one is enough: here, or else on each computer."""
+        """Every seat passes on all that it hears, so one is enough: here, or else one on each computer."""
         assert self.spectator is not None
         vouchers, members = self.deal.vouchers, self.spectator.situation.state.members
-        voucher, here = vouchers[seat], [each.number for each in self.seats if each.live]
+        voucher = vouchers[seat]
         beside = (
             each
             for each in members
             if (other := vouchers[each]) and voucher and other.computer == voucher.computer
         )
-        if seat != (here[0] if here else next(beside, seat)):
+        if self.live or seat != next(beside, seat):
             raise Unreachable({})
         return await self._dial(self._table.dispatcher.key, seat, addresses, retry)

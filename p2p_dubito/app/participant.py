@@ -14,6 +14,7 @@ from p2p_dubito.core.ledger import Ledger
 from p2p_dubito.core.seat import Seat
 from p2p_dubito.core.situation import Intent, Situation
 from p2p_dubito.core.transcript import evidence_transcript, transcript
+from p2p_dubito.core.verdicts import Verdicts
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.files import write_private
 from p2p_dubito.i18n import Phrase
@@ -21,7 +22,7 @@ from p2p_dubito.net import frames
 from p2p_dubito.net.bell import Bell
 from p2p_dubito.net.mesh import Mesh, Routes
 from p2p_dubito.net.peer import Peer
-from p2p_dubito.net.worker import Report, report_on
+from p2p_dubito.net.worker import Report, Worker, report_on
 from p2p_dubito.progress import progress
 from p2p_dubito.storage.journal import Journal
 
@@ -31,13 +32,12 @@ GOODBYE_TIME = 1.0
 T = TypeVar("T")
 
 
-def restore(charter: Charter, journal: Journal | None, now: float) -> Peer:
+def restore(charter: Charter, journal: Journal | None, now: float, verdicts: Verdicts | None = None) -> Peer:
     """The peer that a journal describes. Without one, a spectator."""
     if journal is None:
-        return Peer(Engine(charter, None, lambda messages, durable: None, now), now)
-    engine = Engine(
-        charter, Seat(charter, bytes.fromhex(journal.header.secret), os.urandom), journal.store, now
-    )
+        return Peer(Engine(charter, None, lambda messages, durable: None, now, verdicts), now)
+    seat = Seat(charter, bytes.fromhex(journal.header.secret), os.urandom)
+    engine = Engine(charter, seat, journal.store, now, verdicts)
     for message in progress(journal.messages, "Checking the game so far"):
         engine.restore(message)
     journal.messages.clear()
@@ -45,7 +45,7 @@ def restore(charter: Charter, journal: Journal | None, now: float) -> Peer:
 
 
 class Participant:
-    """Runs a peer on its mesh, and holds the latest report from the peer's thread.
+    """Runs a peer on its mesh, and holds the latest report from the worker's thread.
 
     `transcripts` are the places to save the game in. The last is the one that the person is told.
     """
@@ -53,6 +53,7 @@ class Participant:
     def __init__(
         self,
         peer: Peer,
+        worker: Worker,
         journal: Journal | None,
         routes: Routes,
         addresses: Mapping[int, Sequence[str]],
@@ -72,7 +73,7 @@ class Participant:
         self._on_report = on_report
         peer.review(trio.current_time())
         self._report = report_on(peer)
-        self.mesh = Mesh(peer, routes, addresses, self._take_report, self._note_addresses)
+        self.mesh = Mesh(peer, worker, routes, addresses, self._take_report, self._note_addresses)
 
     @property
     def situation(self) -> Situation:
@@ -84,37 +85,38 @@ class Participant:
 
     def intend(self, intent: Intent) -> None:
         self.intent = intent
-        self.mesh.worker.intend(intent)
+        self.do(lambda peer, now: setattr(peer.engine, "intent", intent))
         self._signal()
 
     def do(self, job: Callable[[Peer, float], object]) -> None:
-        """Have something done to the peer, in its own thread, given the time."""
-        self.mesh.worker.submit(lambda now: job(self._peer, now))
+        """Have something done to the peer, in the worker's thread, given the time."""
+        self.mesh.submit(lambda now: job(self._peer, now))
 
     def announce(self, body: frames.Chat | frames.Rematch) -> None:
         self.do(lambda peer, now: peer.announce(body))
 
     async def read(self, reader: Callable[[Ledger], T]) -> T:
         results: list[T] = []
-        await self.mesh.worker.submit(lambda now: results.append(reader(self._peer.engine.ledger))).wait()
+        await self.mesh.submit(lambda now: results.append(reader(self._peer.engine.ledger))).wait()
         return results[0]
 
     async def run(self) -> None:
-        """Until cancelled, as others may still need the end from us. Raises DubitoError if the disk fails."""
-        try:
-            async with trio.open_nursery() as nursery:
-                nursery.start_soon(self.mesh.run)
-                await self.changed.until(lambda: self.situation.over)
-                await self.read(self._save)
-                self.finished = True
-                self._signal()
-                with trio.move_on_after(LINGER_TIME):
-                    await self.changed.until(self._may_go)
-                await self.read(lambda ledger: self._close_journal())
-        finally:
-            self._close_journal()
-            if not self.finished:
-                self._save_what_there_is()
+        """Raises DubitoError if the disk fails. The mesh stays open, as others may still need the end."""
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self.mesh.run)
+            await self.changed.until(lambda: self.situation.over)
+            await self.read(self._save)
+            self.finished = True
+            self._signal()
+            with trio.move_on_after(LINGER_TIME):
+                await self.changed.until(self._may_go)
+            await self.read(lambda ledger: self._close_journal())
+
+    def close(self) -> None:
+        """Call this once the worker has stopped."""
+        self._close_journal()
+        if not self.finished:
+            self._save_what_there_is()
 
     async def give_up_seat(self) -> None:
         if self.me is not None:

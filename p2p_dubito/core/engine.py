@@ -26,6 +26,7 @@ from p2p_dubito.core.rollcall import Call, RollCall
 from p2p_dubito.core.seat import Seat
 from p2p_dubito.core.situation import Intent, Situation
 from p2p_dubito.core.story import Story
+from p2p_dubito.core.verdicts import Verdicts
 from p2p_dubito.core.votes import Ballot
 from p2p_dubito.core.waiting import SharedDeadlines, Wait
 
@@ -38,10 +39,12 @@ Store = Callable[[Sequence[Message], bool], None]
 class Engine:
     """`seat` is None for a spectator. If `store` raises, nothing was sent and the engine must be dropped."""
 
-    def __init__(self, charter: Charter, seat: Seat | None, store: Store, now: float) -> None:
+    def __init__(
+        self, charter: Charter, seat: Seat | None, store: Store, now: float, verdicts: Verdicts | None = None
+    ) -> None:
         self.seat = seat
         self.me = seat.number if seat else None
-        self.ledger = Ledger(charter, self.me)
+        self.ledger = Ledger(charter, self.me, verdicts)
         self.intent = Intent()
         self._store = store
         self._story = Story(

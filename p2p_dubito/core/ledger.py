@@ -12,13 +12,13 @@ once it holds the end of the game, or proof that somebody cheated.
 
 from collections import defaultdict, deque
 
-from p2p_dubito.core import referee
 from p2p_dubito.core.charter import Charter
 from p2p_dubito.core.evidence import Evidence, Record, is_ordinary
 from p2p_dubito.core.messages import Message
 from p2p_dubito.core.refusals import Refusal
 from p2p_dubito.core.state import Effect, State
-from p2p_dubito.core.steps import close_step, open_epoch
+from p2p_dubito.core.steps import open_epoch
+from p2p_dubito.core.verdicts import Verdicts
 from p2p_dubito.core.votes import Ballot, tally
 
 MAX_PARKED = 32  # for each seat: messages whose parent is not known yet
@@ -44,9 +44,14 @@ class Node:
 
 
 class Ledger:
-    """`path` runs from the first state to the head. `me` is None for a spectator."""
+    """`path` runs from the first state to the head. `me` is None for a spectator.
 
-    def __init__(self, charter: Charter, me: int | None) -> None:
+    Ledgers of one game that are given the same `verdicts` check each message once between them.
+    """
+
+    def __init__(self, charter: Charter, me: int | None, verdicts: Verdicts | None = None) -> None:
+        self.verdicts = verdicts or Verdicts(charter)
+        assert self.verdicts.charter.game == charter.game
         self.charter = charter
         self.me = me
         root = Node(State.first(charter), None, ())
@@ -82,9 +87,9 @@ class Ledger:
 
     def add(self, message: Message) -> list[Message]:
         """Take in a message from anybody. Returns those that it made worth keeping, in order."""
-        if self.closed or message.id in self._seen or not message.is_authentic(self.charter):
+        if self.closed or message.id in self._seen or not (shared := self.verdicts.authentic(message)):
             return []
-        self._kept = []
+        message, self._kept = shared, []
         if evidence := self._record.conflict(message, self._parked[message.seat]):
             self._convict(evidence)
         else:
@@ -117,7 +122,7 @@ class Ledger:
 
     def _judge(self, parent: Node, message: Message) -> Effect | None:
         try:
-            return referee.check(parent.state, message)
+            return self.verdicts.check(parent.state, message)
         except Refusal as refusal:
             if not self.on_path(parent):
                 if self.head.state.countersigned:
@@ -152,7 +157,8 @@ class Ledger:
             node.spoken = {}
             if node.state.phase == "resume" and node.state.epoch > self._resumed.state.epoch:
                 self._resumed = node
-            self._grow(Node(close_step(node.state, checked), node, tuple(each for each, _ in checked)))
+            state = self.verdicts.close_step(node.state, checked)
+            self._grow(Node(state, node, tuple(each for each, _ in checked)))
 
     def _count_with(self, message: Message) -> None:
         """Open any epoch for which this message was the last thing missing."""

@@ -6,10 +6,9 @@ from collections.abc import Hashable
 from msgspec.structs import replace
 
 from p2p_dubito.core.breaks import BreakBody, Breaks, MoreTime, Pause, Resume, subject
-from p2p_dubito.core.charter import Charter
 from p2p_dubito.core.rollcall import Call
 from p2p_dubito.core.seat import Seat
-from p2p_dubito.crypto.signing import verify_signature
+from p2p_dubito.core.verdicts import Verdicts
 from p2p_dubito.net.allowance import Allowance
 from p2p_dubito.net.frames import Aside, BadFrame, Body, Chat, Rematch
 
@@ -23,10 +22,11 @@ _OTHER_RATE = (5, 20)  # for all other types together
 class Asides:
     """`run` counts this seat's restarts, so that its numbers keep rising across them."""
 
-    def __init__(self, charter: Charter, seat: Seat | None, breaks: Breaks, run: int) -> None:
+    def __init__(self, verdicts: Verdicts, seat: Seat | None, breaks: Breaks, run: int) -> None:
         self._breaks = breaks
         self._standing: dict[Hashable, Aside] = {}
-        self._charter = charter
+        self._verdicts = verdicts
+        self._charter = verdicts.charter
         self._seat = seat
         self._number = run * _NUMBERS_PER_RUN
         self._latest: dict[int, dict[type | str, int]] = defaultdict(dict)  # by author and type
@@ -62,7 +62,7 @@ class Asides:
 
     def _verify(self, aside: Aside) -> None:
         keys, signed = self._charter.keys, self._charter.game + aside.content
-        if aside.seat >= len(keys) or not verify_signature(
+        if aside.seat >= len(keys) or not self._verdicts.verify_signature(
             keys[aside.seat], "aside", signed, bytes.fromhex(aside.sig)
         ):
             raise BadFrame

@@ -11,12 +11,12 @@ import trio
 from p2p_dubito.crypto.signing import SigningKey
 from p2p_dubito.net import frames
 from p2p_dubito.net.bell import Bell
-from p2p_dubito.net.channel import Channel, LinkClosed, connect, serve
+from p2p_dubito.net.channel import Channel, connect, serve
 from p2p_dubito.net.handshake import Hello
 from p2p_dubito.net.listing import TableInfo
 from p2p_dubito.net.mesh import Mesh
 from p2p_dubito.net.tls import TlsCredentials
-from p2p_dubito.net.transport import MEMORY_HOST, Address, Listener, Network, stream_pair
+from p2p_dubito.net.transport import Address, Listener, Network
 from p2p_dubito.version import OLDEST_WIRE_VERSION
 
 if TYPE_CHECKING:
@@ -62,7 +62,6 @@ class Dispatcher:
         self._meshes: dict[bytes, Mesh] = {}  # by seat key
         self._opened = Bell()
         self._addresses: tuple[float, list[Address]] = (-math.inf, [])
-        self._local_calls, self._local_callers = trio.open_memory_channel[Channel](math.inf)
 
     def addresses(self) -> list[Address]:
         """Best first. Asking the system takes milliseconds, so an answer serves for a moment."""
@@ -84,16 +83,9 @@ class Dispatcher:
     async def dial(
         self, own: SigningKey, key: bytes, addresses: Sequence[Address], *, with_code: bool
     ) -> Channel:
-        """Raises DubitoError. Seats in one process never depend on the LAN, and need no TLS."""
-        if key not in self._meshes:
-            code = self.code if with_code else None
-            return await connect(self.network, addresses, own, expect_key=key, code=code)
-        await trio.lowlevel.checkpoint()
-        ours, theirs = stream_pair()
-        near, far = Channel(ours, MEMORY_HOST, Address(MEMORY_HOST, 0)), Channel(theirs, MEMORY_HOST, None)
-        near.own_key, near.peer_key = far.peer_key, far.own_key = own.public, key
-        self._local_calls.send_nowait(far)
-        return near
+        """Raises DubitoError."""
+        code = self.code if with_code else None
+        return await connect(self.network, addresses, own, expect_key=key, code=code)
 
     async def run(self, table: Served) -> None:
         def key_for(hello: Hello) -> SigningKey:
@@ -102,24 +94,17 @@ class Dispatcher:
                 return seats[0]  # its hello names no key, and it insists on one from the charter
             return next((key for key in seats if key.public == hello.wanted), self.key)
 
-        async def attend_locally(channel: Channel) -> None:
-            async with channel:
-                with suppress(LinkClosed):
-                    await self._attend(table, channel, local=True)
+        if self.listener and self._credentials:
+            await serve(
+                self.listener,
+                self._credentials,
+                key_for,
+                lambda channel: self._attend(table, channel),
+                describe=table.listing,
+                code=self.code,
+            )
 
-        async with trio.open_nursery() as nursery:
-            if self.listener and self._credentials:
-                listener, credentials = self.listener, self._credentials
-                nursery.start_soon(
-                    lambda: serve(
-                        listener, credentials, key_for, lambda channel: self._attend(table, channel),
-                        describe=table.listing, code=self.code,
-                    )
-                )  # fmt: skip
-            async for channel in self._local_callers:
-                nursery.start_soon(attend_locally, channel)
-
-    async def _attend(self, table: Served, channel: Channel, *, local: bool = False) -> None:
+    async def _attend(self, table: Served, channel: Channel) -> None:
         with suppress(frames.BadFrame, trio.TooSlowError):
             with trio.fail_after(HELLO_TIME):
                 hello = frames.decode(await channel.receive(frames.MAX_HELLO), frames.HELLO)
@@ -128,9 +113,7 @@ class Dispatcher:
             admitted = self.code is None or channel.knows_code
             if isinstance(hello, frames.Link):
                 mesh = self._meshes[channel.own_key]
-                await mesh.attend(
-                    channel, hello, may_watch=local or (admitted and mesh.charter.settings.spectators)
-                )
+                await mesh.attend(channel, hello, may_watch=admitted and mesh.charter.settings.spectators)
                 return
             admitted |= isinstance(hello, frames.Join) and table.is_invited(hello)
             if why := await table.attend(channel, hello) if admitted else "code":

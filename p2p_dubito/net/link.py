@@ -66,7 +66,6 @@ class Channel(trio.abc.AsyncResource):
         self.peer_host = peer_host
         self.address = address
         self.knows_code = False
-        self.in_process = not isinstance(stream, trio.SSLStream)
         self._stream = stream
         self._sending = trio.StrictFIFOLock()
         self._received = bytearray()

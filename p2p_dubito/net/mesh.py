@@ -1,4 +1,4 @@
-"""One peer's links to the other seats of its game, and the thread that the peer runs in (SPEC 13.2)."""
+"""One peer's links to the seats of its game that are on other computers (SPEC 13.2)."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from itertools import count
@@ -13,7 +13,7 @@ from p2p_dubito.net.links import COURTESY, Links
 from p2p_dubito.net.peer import Peer
 from p2p_dubito.net.transport import Address
 from p2p_dubito.net.wire import Wire
-from p2p_dubito.net.worker import Report, Worker
+from p2p_dubito.net.worker import OWN_SPECTATOR, Job, Report, Worker
 from p2p_dubito.rules.house import MAX_PLAYERS
 
 MAX_SPECTATORS = 8
@@ -35,6 +35,7 @@ class Mesh:
     def __init__(
         self,
         peer: Peer,
+        worker: Worker,
         routes: Routes,
         addresses: Mapping[int, Sequence[str]],
         on_report: Callable[[Report], None],
@@ -43,7 +44,8 @@ class Mesh:
         """`on_moved` runs in the worker's thread."""
         self.charter = peer.engine.ledger.charter
         self._links: Links[int] = Links(peer.engine.me, self._dial, self._hello, self._serve)
-        self.worker = Worker(peer, self._links.send, self._report)
+        self._worker = worker
+        self._id = worker.add(peer, self._links.send, self._report)
         self._peer = peer
         self._me = peer.engine.me
         self._routes = routes
@@ -52,14 +54,19 @@ class Mesh:
         self._on_report = on_report
         self._on_moved = on_moved
         self._waste = {seat: Allowance(_WASTE_SHARE, _WASTE_BURST) for seat in self._moves}
-        self._spectator_links = count(MAX_PLAYERS)
+        self._spectator_links = count(OWN_SPECTATOR + 1)
 
     async def run(self) -> None:
+        """Dial the seats on other computers, for as long as they are in the game."""
         async with trio.open_nursery() as nursery:
             # The higher seat dials only if the lower has not, as when a firewall is in the way.
             me = -1 if self._me is None else self._me
-            self._links.keep(nursery, self._moves.keys() - {me}, lambda seat: 0 if me < seat else COURTESY)
-            await self.worker.run()
+            elsewhere = self._moves.keys() - self._worker.ids
+            self._links.keep(nursery, elsewhere, lambda seat: 0 if me < seat else COURTESY)
+
+    def submit(self, job: Job) -> trio.Event:
+        """Have something done to the peer in the worker's thread. The event is set once it is."""
+        return self._worker.submit(self._id, job)
 
     async def hang_up(self) -> None:
         """Send what is waiting, and close every link."""
@@ -77,7 +84,7 @@ class Mesh:
             return
         if channel.peer_key in self.charter.keys:
             seat = self.charter.keys.index(channel.peer_key)
-            if seat != self._me:
+            if seat not in self._worker.ids:
                 self._learn(seat, frames.read_addresses(hello.addresses, channel.peer_host))
                 await self._links.attend(seat, channel)
         elif may_watch and sum(link >= MAX_PLAYERS for link in self._links.open) < MAX_SPECTATORS:
@@ -88,7 +95,7 @@ class Mesh:
             self._addresses[seat] = addresses
             self._moves[seat] += 1
             if self._moves[seat] <= MAX_MOVES:
-                self.worker.submit(lambda now: self._on_moved(seat, frames.write_addresses(addresses)))
+                self.submit(lambda now: self._on_moved(seat, frames.write_addresses(addresses)))
 
     def _report(self, report: Report) -> None:
         self._links.wanted &= set() if report.situation.over else set(report.situation.state.members)
@@ -104,12 +111,13 @@ class Mesh:
         waste = self._waste.get(link) or Allowance(_WASTE_SHARE, _WASTE_BURST)
 
         async def on_frame(frame: bytes) -> None:
-            if debt := waste.charge(await self.worker.receive(link, frame), trio.current_time()):
+            wasted = await self._worker.receive(self._id, link, frame)
+            if debt := waste.charge(wasted, trio.current_time()):
                 await trio.sleep(debt)
 
-        self.worker.submit(lambda now: self._peer.connect(link, wire.channel.version))
+        self.submit(lambda now: self._peer.connect(link, wire.channel.version))
         try:
             await wire.run(on_frame)
         finally:
             if self._links.open.get(link) is wire:
-                self.worker.submit(lambda now: self._peer.disconnect(link, now))
+                self.submit(lambda now: self._peer.disconnect(link, now))

@@ -52,7 +52,7 @@ class Peer:
         self._ledger = engine.ledger
         self._seats = range(len(engine.ledger.charter.players))
         self._neighbours: dict[int, _Neighbour] = {}
-        self._asides = Asides(engine.ledger.charter, engine.seat, engine.breaks, run)
+        self._asides = Asides(engine.ledger.verdicts, engine.seat, engine.breaks, run)
         self._wary = wary
         self._heard_table_at: float | None = None
         self._started_at = now

@@ -233,7 +233,7 @@ class MemoryNetwork:
 
     async def dial(self, address: Address) -> trio.abc.Stream:
         await trio.lowlevel.checkpoint()
-        ours, theirs = stream_pair()
+        ours, theirs = _stream_pair()
         try:
             self._listeners[address.port].arrivals.send_nowait(theirs)
         except (KeyError, trio.WouldBlock):
@@ -241,7 +241,7 @@ class MemoryNetwork:
         return ours
 
 
-def stream_pair() -> tuple["_MemoryStream", "_MemoryStream"]:
+def _stream_pair() -> tuple["_MemoryStream", "_MemoryStream"]:
     """The two ends of a connection inside this process."""
     to_them, from_us = trio.open_memory_channel[bytes](_MEMORY_WRITES)
     to_us, from_them = trio.open_memory_channel[bytes](_MEMORY_WRITES)

@@ -1,7 +1,6 @@
 """A channel kept alive in both directions, to which sending never blocks."""
 
 import logging
-import math
 from collections.abc import Awaitable, Callable
 
 import trio
@@ -23,8 +22,6 @@ _log = logging.getLogger(__name__)
 class Wire:
     def __init__(self, channel: Channel) -> None:
         self.channel = channel
-        # Within one process, silence only means that the computer was asleep.
-        self._silence_time = math.inf if channel.in_process else SILENCE_TIME
         self.opened_at = trio.current_time()
         self.closed = trio.Event()
         self._unsent: list[bytes] = []
@@ -80,7 +77,7 @@ class Wire:
     async def _read(self, on_frame: Callable[[bytes], Awaitable[None]]) -> None:
         allowance = Allowance(FRAMES_PER_SECOND, FRAME_BURST)
         while True:
-            with trio.fail_after(self._silence_time):
+            with trio.fail_after(SILENCE_TIME):
                 frame = await self.channel.receive()
             if frame != KEEP_ALIVE:
                 await on_frame(frame)

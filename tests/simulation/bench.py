@@ -109,9 +109,8 @@ class Bench:
             self.journals[seat] += messages
 
         charter, shares = self._game.charter, self._computer and seat in self._computer.seats
-        engine = Engine(
-            charter, Seat(charter, self._game.secrets[seat], self._rng.randbytes), store, self.now
-        )
+        own = Seat(charter, self._game.secrets[seat], self._rng.randbytes)
+        engine = Engine(charter, own, store, self.now, self._game.ledger.verdicts)
         engine.local = self._computer if shares else LocalSeats(frozenset([seat]), frozenset([seat]))
         for message in self.journals[seat]:
             engine.restore(message)

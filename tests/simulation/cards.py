@@ -1,6 +1,7 @@
 """Counting the cards of a game with every seat's secret."""
 
 from collections import Counter
+from functools import cache
 
 from p2p_dubito.core.faces import face
 from p2p_dubito.core.seat import Seat
@@ -13,6 +14,7 @@ class Census:
     def __init__(self, charter, secrets):
         self._rules = charter.settings.rules
         self._secrets = [Seat(charter, secret, None)._card_secret for secret in secrets]
+        self._face = cache(face)
 
     def adds_up(self, before, after):
         """Whether the cards in play are those of the step before, less those that the rules took out."""
@@ -39,4 +41,4 @@ class Census:
         return self._faces(cards) + Counter(card for card in self._rules.cards() if rank_of(card) in ranks)
 
     def _faces(self, cards):
-        return Counter(face(self._rules, card, self._secrets[seat]) for seat, card in cards)
+        return Counter(self._face(self._rules, card, self._secrets[seat]) for seat, card in cards)

@@ -70,7 +70,7 @@ class Host:
             for message in journal.messages:
                 if message.seat == self.seat:
                     self.world.oracle.note_signed(self, message)
-        self.peer = restore(self.world.charter, journal, self._clock.now)
+        self.peer = restore(self.world.charter, journal, self._clock.now, self.world.verdicts)
         if journal:
             self.peer.engine.seat._entropy = self._rng.randbytes
         self.peer.engine.local = LocalSeats(frozenset([self.seat]), frozenset())

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from p2p_dubito.core.settings import Settings
+from p2p_dubito.core.verdicts import Verdicts
 from p2p_dubito.rules.house import OPTIONS, ImpossibleRules, Rules
 from tests.simulation.clock import Clock
 from tests.simulation.ending import check_transcripts, due_to_finish
 from tests.simulation.faults import Faults
 from tests.simulation.host import SPECTATOR, Host
 from tests.simulation.liar import Liar, Twin
-from tests.simulation.memo import shared_verdicts
 from tests.simulation.network import Network
 from tests.simulation.oracle import Oracle, require
 from tests.support.games import make_charter
@@ -30,7 +30,7 @@ class Outcome(NamedTuple):
 
 def simulate(seed, tell=None):
     """Raises Violation. `tell` is given a line for each thing that happens."""
-    with tempfile.TemporaryDirectory() as folder, shared_verdicts():
+    with tempfile.TemporaryDirectory() as folder:
         return World(seed, Path(folder), tell).run()
 
 
@@ -41,6 +41,7 @@ class World:
         self._tell = tell
         seats, settings = self.rng.randint(3, 6), _settings(self.rng)
         self.charter, self.secrets = make_charter(self.rng, seats, settings)
+        self.verdicts = Verdicts(self.charter)
         self.grace = settings.grace_ms / 1000
         self.network, self.faults, self.oracle = Network(self), Faults(self), Oracle(self)
         self.hosts = []
