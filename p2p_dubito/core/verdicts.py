@@ -20,7 +20,7 @@ from p2p_dubito.core.state import Effect, State
 from p2p_dubito.core.steps import close_step
 from p2p_dubito.crypto.signing import verify_signature
 
-MAX_ASIDES = 64  # an aside reaches all of a computer's seats within moments, so the latest few are enough
+MAX_ASIDES = 16  # an aside reaches all of a computer's seats within moments, so the latest few are enough
 
 
 class Verdicts:
@@ -32,7 +32,7 @@ class Verdicts:
         self._lock = threading.Lock()  # held during a check, so that whoever needs the same one waits for it
         self._authentic: WeakValueDictionary[bytes, Message] = WeakValueDictionary()
         self._effects: dict[tuple[str, bytes], Effect] = {}
-        self._states: dict[tuple[str | bytes, ...], State] = {}
+        self._states: dict[tuple[str, tuple[bytes, ...]], State] = {}
 
     def __deepcopy__(self, memo: dict[int, object]) -> "Verdicts":
         return Verdicts(self.charter)  # a lock cannot be copied, and the copy can check for itself
@@ -57,7 +57,7 @@ class Verdicts:
             return self._effects[key]
 
     def close_step(self, state: State, checked: Sequence[tuple[Message, Effect]]) -> State:
-        key = state.hash, *(message.id for message, _ in checked)
+        key = state.hash, tuple(message.id for message, _ in checked)
         with self._lock:
             if key not in self._states:
                 self._states[key] = close_step(state, checked)

@@ -35,6 +35,7 @@ def follow(ledger, game, until=None):
         if message.kind == until:
             return message
         ledger.add(message)
+    return None
 
 
 def test_many_threads_check_each_signature_and_proof_once(game, monkeypatch):

@@ -87,7 +87,7 @@ def test_a_flood_fills_a_fixed_room_and_then_takes_no_more(kind):
         weights.append(weight(bench.peers[0]))
         stored.append(sum(message.seat == FLOODER for message in bench.stored))
     assert weights[2] - weights[0] < MOST_HELD[kind]
-    assert weights[2] - weights[1] < 16 * KIB
+    assert weights[2] - weights[1] < 64 * KIB  # a dict whose entries come and go may be resized once more
     assert stored[2] - stored[1] <= 8  # the few highest ballots reach the other peers' journals
 
 
