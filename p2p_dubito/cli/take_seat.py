@@ -84,7 +84,9 @@ async def _session(args: argparse.Namespace) -> int:
 
 
 async def _attend_phone(table: Table, lending: Lending, channel: "PageChannel") -> None:
-    raise NotImplementedError
+    from p2p_dubito.ui.web.phone_page import attend_phone  # a game without phones starts faster
+
+    await attend_phone(table, lending, channel)
 
 
 async def _until_signal(

@@ -1,4 +1,4 @@
-"""The real server and page in front of a door and a table that a test writes by hand."""
+"""The real server and page in front of a computer and a table whose views a test writes by hand."""
 
 import queue
 import threading
@@ -8,113 +8,140 @@ from unittest import mock
 import trio
 from msgspec.structs import replace
 
-from p2p_dubito.app.view import PlayerView
+from p2p_dubito.app.computer import Computer
+from p2p_dubito.app.grants import ALLOWED, Grant
+from p2p_dubito.app.home import Home
+from p2p_dubito.app.screen import Screen
+from p2p_dubito.app.standings import Standing
+from p2p_dubito.app.table import Table
+from p2p_dubito.app.view import PersonView, PlayerView
+from p2p_dubito.net.bell import Bell
 from p2p_dubito.rules import events as ev
 from p2p_dubito.ui.web import server
+from p2p_dubito.ui.web.phones.lending import Lending
 from tests.support.views import table_view
 
 PATIENCE = 120
 NAMES = "Anna Ben Carla Dino Elisabetta Franco Giulia Hugo Irene Jacopo Katia Luca Massimiliano"
-ACTIONS = "play discard_set doubt let_pass say mute rematch start add_bot turn_away change_settings"
+PHONE_ADDRESS = "http://192.0.2.20:41234/#abcdefghijklmnopqrstuvwxyz"
 
 
-class StandInSitting:
-    """Notes what it is asked in `calls`, and changes only when the test says so."""
+def stand_in_screen(view, calls, signal):
+    """Has the real class's methods and signatures. It notes each action, and changes only when told to."""
+    screen = mock.create_autospec(Screen, instance=True)
+    screen.configure_mock(view=view, autoplay=False, last_transcript=None)
+    for action in ALLOWED[Grant.OWNER]:
+        getattr(screen, action).side_effect = lambda *values, action=action: calls.put((action, *values))
 
-    autoplay = False
+    async def changed(seen):
+        await signal.until(lambda: screen.view is not seen)
 
-    def __init__(self, view):
-        self.view = view
-        self.calls = queue.Queue()
-        self._changed = trio.Event()
-        for action in ACTIONS.split():
-            setattr(self, action, lambda *arguments, action=action: self.calls.put((action, *arguments)))
-
-    async def changed(self, seen):
-        while self.view is seen:
-            await self._changed.wait()
-        return self.view
-
-    async def leave(self):
-        self.calls.put(("leave",))
-
-    def show(self, view):
-        self.view = view
-        self._changed.set()
-        self._changed = trio.Event()
+    screen.changed.side_effect = changed
+    return screen
 
 
-class StandInDoor:
-    name = "Anna"
-    network_problem = None
+def stand_in_computer(nearby=(), saved=(), past=(), **preferences):
+    """What it is asked to remember is in `remembered`."""
+    computer, home = (mock.create_autospec(kind, instance=True) for kind in (Computer, Home))
+    computer.configure_mock(name="Anna", home=home, network_problem=None)
+    computer.remembered = home.preferences.return_value = {"language": "en"} | preferences
+    home.remember.side_effect = computer.remembered.__setitem__
+    computer.tables.return_value = list(nearby)
+    computer.resumable.return_value = list(saved)
+    computer.history.return_value = list(past)
+    computer.tables_changed.side_effect = trio.sleep_forever
+    return computer
 
-    def __init__(self, nearby=(), saved=(), **preferences):
-        self.home = self
-        self.nearby = list(nearby)
-        self.saved = list(saved)
-        self.past = []
-        self.remembered = {"language": "en"} | preferences
 
-    def preferences(self):
-        return dict(self.remembered)
+class StandInLending(Lending):
+    """It has an address once started, but listens nowhere."""
 
-    def remember(self, key, value):
-        self.remembered[key] = value
+    def __init__(self):
+        super().__init__(None, None, None, 0)
 
-    def tables(self):
-        return self.nearby
-
-    def resumable(self):
-        return self.saved
-
-    def history(self):
-        return self.past
-
-    async def browse(self):
-        pass
-
-    async def tables_changed(self):
-        await trio.sleep_forever()
+    async def start(self):
+        self._show(PHONE_ADDRESS, None)
 
 
 class Served:
-    def __init__(self, computer, screen, printed, token):
-        self.computer, self.screen, self._token = computer, screen, token
-        self.address = printed.split()[-1]
+    """A page's server in a thread of its own, and the test's hold on what it shows."""
+
+    def __init__(self, view, computer):
+        self.computer, self.lending = computer, StandInLending()
+        self.address = self.trio_token = self.screen = None
+        self._calls, self._signal = queue.Queue(), Bell()
+        if view:
+            self.screen, self._display = (stand_in_screen(view, self._calls, self._signal) for _ in range(2))
+            self.screen.table = self._display.table = mock.create_autospec(Table, instance=True)
+            self.screen.table.display.return_value = self._display
+            self._show(view)
 
     def happen(self, *events, **changes):
         view = self.screen.view
         self.show(replace(view, events=view.events + events, **changes))
 
     def show(self, view):
-        trio.from_thread.run_sync(self.screen.show, view, trio_token=self._token)
+        trio.from_thread.run_sync(self._show, view, trio_token=self.trio_token)
+
+    def start_lending(self):
+        trio.from_thread.run(self.lending.start, trio_token=self.trio_token)
+
+    def now(self):
+        return trio.from_thread.run_sync(trio.current_time, trio_token=self.trio_token)
 
     def next_call(self):
-        return self.screen.calls.get(timeout=PATIENCE)
+        return self._calls.get(timeout=PATIENCE)
+
+    def _show(self, view):
+        """Unless a view lists people, they are its players."""
+        people = view.people or tuple(person(each.name, state="playing") for each in view.players)
+        self.screen.view = view = replace(view, people=people, person="Anna", host=view.host or "Anna")
+        self._display.view = replace(view, me=None, person=None, hand=(), can_play=False, can_doubt=False)
+        self._signal.ring()
 
 
 @contextmanager
-def serving(view=None, door=None, open_browser=False):
-    computer, screen, started = door or StandInDoor(), view and StandInSitting(view), queue.Queue()
+def serving(view=None, computer=None, open_browser=False):
+    served, started = Served(view, computer or stand_in_computer()), queue.Queue()
     scope = trio.CancelScope()
 
     def note_address(line, flush):
-        started.put((line, trio.lowlevel.current_trio_token()))
+        started.put((line.split()[-1], trio.lowlevel.current_trio_token()))
 
     async def run():
         with scope:
-            await server.run_web(computer, screen, None, open_browser=open_browser)
+            await server.run_web(served.computer, served.screen, served.lending, open_browser=open_browser)
 
     thread = threading.Thread(target=trio.run, args=[run], daemon=True)
     with mock.patch.object(server, "print", note_address, create=True):
         thread.start()
-        line, token = started.get(timeout=PATIENCE)
+        served.address, served.trio_token = started.get(timeout=PATIENCE)
     try:
-        yield Served(computer, screen, line, token)
+        yield served
     finally:
         if thread.is_alive():
-            token.run_sync_soon(scope.cancel)
+            served.trio_token.run_sync_soon(scope.cancel)
         thread.join(PATIENCE)
+
+
+def person(name, **changes):
+    return PersonView(**{"id": name, "name": name, "computer": name} | changes)
+
+
+def lobby(**changes):
+    """Anna hosts Ben and Carla."""
+    people = (person("Anna", host=True), person("Ben"), person("Carla"))
+    fields = {"stage": "lobby", "hosting": True, "people": people, "order": (), "hand": (), "turn": None}
+    return table_view(**fields | changes)
+
+
+def scores(**wins):
+    """Standings of these players, given best first."""
+    figures = {"bot": False, "games": 5, "bluffs_caught": 1, "good_doubts": 2, "walked_out": 0}
+    places = {name: 1 + list(wins.values()).index(count) for name, count in wins.items()}
+    return tuple(
+        Standing(identity=name, name=name, wins=wins[name], place=places[name], **figures) for name in wins
+    )
 
 
 def open_claim(number=1, seat=1, **changes):

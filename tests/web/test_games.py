@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -77,7 +78,7 @@ class Table:
             expect(page.locator(".story li").nth(self.lines - 1)).to_be_attached()
 
     def next_player(self):
-        turn = self.pages[0].locator(".seat[data-turn]").get_attribute("title")
+        turn = self.pages[0].locator(".seat[data-turn]").locator(".name").text_content()
         page = next(page for page in self.pages if page.locator(".bottom .name").text_content() == turn)
         page.locator(".controls[data-mine]").wait_for()
         return page
@@ -100,7 +101,7 @@ class Table:
         return doubter
 
 
-def test_three_pages_play_a_game_by_clicking_and_then_a_rematch(visit, start_peer, serious_findings):
+def test_three_pages_play_a_game_by_clicking_and_then_another(visit, start_peer, serious_findings):
     peers = [start_peer("Anna", *HOST), start_peer("Ben"), start_peer(MARKUP)]
     anna = visit(address_of(peers[0]), motion=True)
     ben, cleo = visit(address_of(peers[1]), 360, 640), visit(address_of(peers[2]))
@@ -168,18 +169,23 @@ def test_three_pages_play_a_game_by_clicking_and_then_a_rematch(visit, start_pee
     assert (report.verdict, report.hands, report.doubts) == ("valid", dealt, 2)
     assert "ciao" not in Path(download.value.path()).read_text()
 
-    press(ben, "Rematch")
-    expect(ben.locator(".lobby .heading")).to_contain_text("asked to the rematch")
-    for page in (cleo, anna):
-        press(page, "Ben wants a rematch")
+    for page in (ben, anna):
+        press(page, "Play again")
+    expect(ben.locator(".lobby .heading")).to_contain_text(f"Waiting for {MARKUP}")
+    expect(ben.locator(".standings tbody tr")).to_have_count(3)
+    expect(anna.locator(".standings td")).to_have_text(ben.locator(".standings td").all_text_contents())
+    press(cleo, "Play again")
     for page in table.pages:
         expect(page.locator(".slot:visible")).to_have_count(17)
         expect(page.locator(".story li")).to_have_count(1)
     assert hand_of(ben) != dealt["Ben"]
 
     peers[0].kill()
-    expect(anna.get_by_role("heading", name="Dubito has stopped")).to_be_visible()
+    expect(anna.locator(".stopped")).to_contain_text("offers to put you back")
     expect(ben.get_by_role("group", name=re.compile("Anna.*offline"))).to_be_visible()
+    # Ctrl-C gives the seat up, so there is none to promise.
+    peers[1].send_signal(signal.SIGINT)
+    expect(ben.locator(".stopped p")).to_have_text("Dubito has closed. You can close this tab.")
 
 
 def tab_to(page, name):
@@ -257,13 +263,14 @@ def test_the_front_door_leads_to_practice_and_back_and_remembers(visit, start_pe
     assert peer.wait(PATIENCE) == 0
 
 
-def test_a_private_table_with_its_own_rules_and_a_spectator(visit, start_peer):
-    peers = [start_peer("Anna"), start_peer("Ben")]
-    anna, ben = (visit(address_of(peer)) for peer in peers)
+def test_a_private_table_with_its_own_rules_a_spectator_and_a_latecomer(visit, start_peer):
+    peers = [start_peer(name) for name in ("Anna", "Ben", "Cleo")]
+    anna, ben, cleo = (visit(address_of(peer)) for peer in peers)
     press_at_door(anna, "Host a table")
     anna.get_by_role("textbox", name="Code").fill("open sesame")
     press(anna, "Open the table")
-    table_address = anna.locator(".address code").first.text_content().split()[-1]
+    expect(anna.locator(".table-code code")).to_have_text("open sesame")
+    join_line = anna.locator(".address code").first.text_content()
     anna.get_by_role("combobox", name="Next claim").select_option("Same rank")
     expect(anna.get_by_role("combobox", name="After a doubt")).to_have_value("Any rank")
     anna.get_by_role("combobox", name="Wait for the absent").select_option("10 min")
@@ -276,7 +283,7 @@ def test_a_private_table_with_its_own_rules_and_a_spectator(visit, start_peer):
     anna.locator(".slot").first.wait_for()
 
     press_at_door(ben, "Join by address")
-    ben.get_by_role("textbox", name="Address").fill(table_address)
+    ben.get_by_role("textbox", name="Address").fill(join_line.split()[2])
     ben.get_by_role("checkbox", name="Only watch").check()
     ben.keyboard.press("Enter")
     ben.get_by_role("textbox", name="Its code").fill("open sesame")
@@ -284,3 +291,9 @@ def test_a_private_table_with_its_own_rules_and_a_spectator(visit, start_peer):
     expect(ben.locator(".story")).to_contain_text("17 each")
     expect(ben.locator(".seat")).to_have_count(3)
     assert hand_of(ben) == []
+
+    press_at_door(cleo, "Join by address")
+    cleo.get_by_role("textbox", name="Address").fill(join_line)
+    cleo.keyboard.press("Enter")
+    expect(cleo.locator(".absence")).to_contain_text("You will be dealt into the next game.")
+    expect(anna.locator(".watchers")).to_contain_text("Ben and Cleo are watching")

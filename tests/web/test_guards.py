@@ -146,8 +146,9 @@ def test_the_browser_is_started_with_a_key_that_works_once(monkeypatch):
         {"type": "sign"},
         {"type": "play", "cards": "5H", "rank": "6"},
         {"type": "doubt"},
-        {"type": "mute", "seat": -1, "muted": True},
-        {"type": "turnaway", "seat": 4},
+        {"type": "mute", "person": 1, "muted": True},
+        {"type": "handover", "number": 4, "granted": True},
+        {"type": "sit", "name": "Eva"},
         {"type": "change", "option": "doubt_ms", "value": -1},
         {"type": "change", "option": "deck", "value": "tarot"},
         {"type": "change", "option": "rules", "value": 1},
@@ -164,7 +165,7 @@ def test_a_bad_request_gets_an_error_and_reaches_no_table(served, action, caplog
         assert line.ask(**action)["error"]
         assert "error" not in line.ask(type="doubt", number=1)
     assert served.next_call() == ("doubt", 1)
-    assert served.door.remembered == {"language": "en"}
+    assert served.computer.remembered == {"language": "en"}
     assert caplog.records == []
 
 

@@ -10,10 +10,9 @@ from p2p_dubito.app.view import PlayerView, Waiting
 from p2p_dubito.i18n import Language
 from p2p_dubito.rules.house import OPTIONS
 from p2p_dubito.ui import web
-from p2p_dubito.ui.web.choices import PREFERENCES, page_words, preferences_from
+from p2p_dubito.ui.web.choices import PREFERENCES, Preferences, page_words
 from p2p_dubito.ui.web.page_state import table_state
 from tests.support.views import table_view
-from tests.web.stand_in import StandInSitting
 
 STATIC = Path(web.__file__).with_name("static")
 WORDS = page_words(Language("en"))
@@ -48,10 +47,10 @@ async def test_a_wait_is_told_only_when_it_is_news(mock_clock, task, online, wai
     since = trio.current_time() - waited
     players = (PlayerView(name="Anna"), PlayerView(name="Ben", online=online), PlayerView(name="Carla"))
     view = table_view(players=players, waiting=Waiting(seats=(1,), task=task, since=since, until=since + 120))
-    picture = table_state(Language("en"), StandInSitting(view))
-    assert ("Waiting for Ben" in picture["waiting"]) == told
+    picture = table_state(Language("en"), view)
+    assert ("Waiting for Ben" in picture["clocks"]["waiting"]) == told
 
 
 def test_a_saved_preference_that_makes_no_sense_is_ignored():
-    preferences = preferences_from({"theme": "pink", "back": "night"})
+    preferences = Preferences({"theme": "pink", "back": "night"}, "en").chosen
     assert (preferences["theme"], preferences["back"]) == ("system", "night")

@@ -16,7 +16,17 @@ from p2p_dubito.rules.house import PRESETS
 from tests.support.endings import past_game
 from tests.support.views import table_view
 from tests.web.measuring import boxes, overlap, stop_the_clock
-from tests.web.stand_in import CAUGHT, SETTLED, StandInDoor, crowd, open_claim, serving
+from tests.web.stand_in import (
+    CAUGHT,
+    SETTLED,
+    crowd,
+    lobby,
+    open_claim,
+    person,
+    scores,
+    serving,
+    stand_in_computer,
+)
 
 MARKUP = "<img src=x onerror=alert(1)>{name}$&"
 COUNT_NOTES = """() => {
@@ -29,10 +39,10 @@ COUNT_NOTES = """() => {
 }"""
 
 
-def busy_door(name="Kitchen", **preferences):
+def busy_computer(name="Kitchen", **preferences):
     nearby = Nearby(TableInfo(name, (name, "Ben"), 4, {"deck": "italian"}, True, True, None), (), bytes(32))
     saved = [SimpleNamespace(path=Path("a"), table=name, players=(name,), when=0)]
-    door = StandInDoor([nearby], saved, **preferences)
+    door = stand_in_computer([nearby], saved, **preferences)
     door.past = [past_game(0, name)]
     return door
 
@@ -69,16 +79,18 @@ def test_a_click_or_key_just_after_the_play_changed_doubts_nothing(visit):
         assert [served.next_call(), served.next_call()] == [("let_pass", 2), ("doubt", 2)]
 
 
-def test_a_click_on_rematch_survives_somebody_elses_offer(visit):
-    with serving(table_view(stage="over", ending=Ending(kind="won", winner=1), can_rematch=True)) as served:
+def test_a_click_on_play_again_survives_somebody_else_getting_ready(visit):
+    people = [person("Anna", state="awaited"), person("Carla", state="awaited")]
+    over = table_view(stage="over", ending=Ending(kind="won", winner=1), can_ready=True, people=tuple(people))
+    with serving(over) as served:
         page = visit(served.address)
-        page.get_by_role("button", name="Rematch").hover()
+        page.get_by_role("button", name="Play again").hover()
         page.mouse.down()
-        served.happen(rematch_by=2, table="Terrace")
+        served.happen(people=(people[0], person("Carla")), table="Terrace")
         expect(page).to_have_title("Terrace · Dubito")
         page.mouse.up()
-        assert served.next_call() == ("rematch",)
-        expect(page.get_by_role("button", name="Carla wants a rematch")).to_be_visible()
+        assert served.next_call() == ("ready",)
+        expect(page.locator(".next")).to_contain_text("Carla is ready for another game.")
 
 
 def test_a_doubt_turns_the_cards_one_at_a_time_and_gives_way_to_the_next_play(visit):
@@ -183,7 +195,7 @@ def test_markup_stays_text_on_every_screen(visit):
         expect(page.locator(selector).first).to_contain_text(MARKUP)
         assert page.locator("img:not([src='mask.svg'])").count() == 0
 
-    with serving(door=busy_door(MARKUP)) as served:
+    with serving(computer=busy_computer(MARKUP)) as served:
         check(visit(served.address), ".nearby")
     players = (PlayerView(name="Anna"), *[PlayerView(name=MARKUP)] * 3)
     with serving(open_claim(stage="lobby", table=MARKUP, players=players)) as served:
@@ -194,11 +206,13 @@ def test_markup_stays_text_on_every_screen(visit):
             check(page, selector)
         served.happen(ev.Ended("won", 1), ending=Ending(kind="won", winner=1))
         check(page, ".banner h2")
+        served.happen(ended=True, standings=scores(**{MARKUP: 1}))
+        check(page, ".step h2")
 
 
 def test_preferences_are_kept_by_the_peer_and_italian_follows_the_system(visit, monkeypatch):
     monkeypatch.setenv("DUBITO_LANG", "it_IT.UTF-8")
-    door = StandInDoor(language="system")
+    door = stand_in_computer(language="system")
     with serving(open_claim(), door) as served:
         page = visit(served.address)
         expect(page.locator(".claim")).to_have_text("due 5")
@@ -220,7 +234,7 @@ def test_a_page_without_its_key_or_its_peer_says_so(visit):
     with serving(open_claim()) as served:
         stranger, page = visit(served.address.partition("#")[0]), visit(served.address)
         expect(stranger.get_by_role("heading", name="This address opens no table")).to_be_visible()
-    expect(page.get_by_role("heading", name="Dubito has stopped")).to_be_visible()
+    expect(page.get_by_role("heading", name="See you soon")).to_be_visible()
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])
@@ -230,15 +244,14 @@ def test_no_screen_has_a_serious_finding_or_spills_sideways(visit, serious_findi
         assert serious_findings(page) == []
         assert page.evaluate("document.documentElement.scrollWidth") <= width
 
-    with serving(door=busy_door()) as served:
+    with serving(computer=busy_computer()) as served:
         page = visit(served.address, width, color_scheme=scheme)
         check(page, ".door")
         for opener in ("How to play", "Preferences", "Host a table"):
             page.get_by_role("button", name=opener).first.click()
             check(page, "dialog")
             page.keyboard.press("Escape")
-    lobby = table_view(stage="lobby", hosting=True, order=(), addresses=("127.0.0.1:4000",))
-    with serving(lobby) as served:
+    with serving(lobby(addresses=("127.0.0.1:4000",))) as served:
         page = visit(served.address, width, color_scheme=scheme)
         check(page, ".lobby")
         served.show(open_claim(ranks=("4", "5", "6"), checks=Checks(shuffles=4, openings=1)))

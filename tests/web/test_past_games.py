@@ -7,15 +7,13 @@ from playwright.sync_api import expect
 from p2p_dubito.app.home import Home
 from p2p_dubito.cheats.game import table
 from tests.support.endings import caught_cheating, store, won
-from tests.web.stand_in import StandInDoor, serving
+from tests.web.stand_in import serving, stand_in_computer
 
 
 def test_games_are_told_apart_and_grouped_by_evening(visit, serious_findings):
     store(game := won(), game.state.table.places[0])
     os.utime(store(caught_cheating(table(players=4, seed=1), 2), 0), (86_400, 86_400))
-    door = StandInDoor()
-    door.past = Home().history()
-    with serving(door=door) as served:
+    with serving(computer=stand_in_computer(past=Home().history())) as served:
         page = visit(served.address, width=360)
         past = page.locator(".past")
         expect(past).to_contain_text("Your record, in 2 games: 1 won, 0 lost.")

@@ -1,23 +1,21 @@
-"""What the page draws, with every sentence written and every rule applied beforehand."""
+"""What the page draws at a table, with every sentence written and every rule applied beforehand."""
 
+import math
 from functools import lru_cache
+from pathlib import Path
 
-import msgspec
 import trio
 from msgspec.structs import asdict, replace
 
-from p2p_dubito.app.computer import Computer
-from p2p_dubito.app.home import SavedGame
-from p2p_dubito.app.screen import Screen
+from p2p_dubito.app.join_line import join_line
 from p2p_dubito.app.view import TableView
-from p2p_dubito.core.settings import Settings
-from p2p_dubito.i18n import Language
-from p2p_dubito.net.listing import Nearby
+from p2p_dubito.i18n import Language, Phrase, listed
+from p2p_dubito.net.cautions import ChangedRules
 from p2p_dubito.rules import events as ev
-from p2p_dubito.rules.house import MAX_PLAYERS, Rules
-from p2p_dubito.ui.web.past_games import PastGames
+from p2p_dubito.rules.house import Rules
+from p2p_dubito.ui.web.phones.qr import qr_rows
 from p2p_dubito.ui.words import narration as words
-from p2p_dubito.ui.words.cautions import tell_caution
+from p2p_dubito.ui.words.cautions import changed_lines, tell_caution
 
 _CHECKS = {
     "deal": ("shuffles", "seeds", "shares"),
@@ -26,66 +24,84 @@ _CHECKS = {
 }
 _USUAL_WAIT_SECONDS = 5
 _LAST_CALL_SECONDS = 60
+_AWAY_WARNING_SECONDS = 30
+_ADDRESSES_SHOWN = 3
 
 
-def door_state(
-    language: Language, computer: Computer, resumable: dict[str, SavedGame], past: PastGames
-) -> dict[str, object]:
-    return {
-        "name": computer.name,
-        "problem": computer.network_problem,
-        "tables": [_nearby(language, table) for table in computer.tables()],
-        "resumable": [_saved(*entry) for entry in resumable.items()],
-        "past": past.state(language),
-    }
-
-
-def _nearby(language: Language, table: Nearby) -> dict[str, object]:
-    info = table.info
-    return {
-        "id": table.key.hex(),
-        "table": info.table,
-        "players": info.players,
-        "free": 0 if info.game else max(0, (info.seats or MAX_PLAYERS) - len(info.players)),
-        "running": info.game is not None,
-        "private": info.private,
-        "spectators": info.spectators,
-        "rules": _gist(language, info.rules),
-    }
-
-
-def _gist(language: Language, listed: dict[str, str | int]) -> list[str]:
-    """The name of the rules, the deck and the next claim; nothing for rules that make no sense."""
-    try:
-        return words.tell_settings(language, Settings(rules=msgspec.convert(listed, Rules)))[:3]
-    except msgspec.ValidationError:
-        return []
-
-
-def _saved(name: str, game: SavedGame) -> dict[str, object]:
-    return {"id": name, "table": game.table, "players": game.players, "when": game.when}
-
-
-def table_state(language: Language, screen: Screen) -> dict[str, object]:
-    view = screen.view
+def table_state(language: Language, view: TableView, *, autoplay: bool = False) -> dict[str, object]:
     rules, counts = view.settings.rules, asdict(view.checks)
-    shown = replace(view, events=())
-    if screen.autoplay:
+    shown = replace(view, table=words.table_name(language, view.table), events=(), standings=())
+    if autoplay:
         shown = replace(shown, can_play=False, can_doubt=False, can_pass=False, sets=())
+    if view.checked_by is not None and view.transcript:  # the lender's folders are none of a phone's business
+        shown = replace(shown, transcript=Path(view.transcript).name)
+    cautions = [caution for caution in view.cautions if not isinstance(caution, ChangedRules)]
     return {
         "view": shown,
+        "standings": view.standings,
         "deck": deck_state(language, rules),
-        "waiting": _delay(language, view, trio.current_time()),
+        "clocks": _clocks(language, view, trio.current_time()),
         "told": {
             "preset": rules.name,
             "settings": words.tell_settings(language, view.settings),
-            "cautions": [tell_caution(language, caution, view) for caution in view.cautions],
+            "changed": _changed_rules(language, view),
+            "cautions": [tell_caution(language, caution, view) for caution in cautions],
+            "join_lines": [join_line(address, view.code) for address in view.addresses[:_ADDRESSES_SHOWN]],
+            "carriers": _carriers(view),
+            "old": _old_peers(view),
+            "standings_differ": _about("web.standings.differ", view.standings_differ),
             "ending": words.tell_ending(language, view),
             "checks": {
                 group: [language(f"checks.{kind}", count=counts[kind]) for kind in kinds if counts[kind]]
                 for group, kinds in _CHECKS.items()
             },
         },
+    }
+
+
+@lru_cache(maxsize=2)
+def lending_state(address: str | None, problem: Phrase | None) -> dict[str, object]:
+    return {"address": address, "qr": address and qr_rows(address), "problem": problem}
+
+
+def _about(key: str, names: tuple[str, ...]) -> Phrase | None:
+    return Phrase(key, names=listed(names), count=len(names)) if names else None
+
+
+def _changed_rules(language: Language, view: TableView) -> dict[str, list[str]]:
+    cautioned = (caution.before for caution in view.cautions if isinstance(caution, ChangedRules))
+    before = next(cautioned, None if view.hosting and view.person else view.changed_from)
+    now, gone = changed_lines(language, before, view.next_settings or view.settings) if before else ([], [])
+    return {"now": now, "before": gone}
+
+
+def _carriers(view: TableView) -> list[Phrase]:
+    """For each computer that holds seats for others, whose they are."""
+    carried: dict[str, list[str]] = {}
+    for person in view.people:
+        if person.state not in ("gone", "turned-away") and (person.lent or person.computer != person.name):
+            carried.setdefault(person.computer, []).append(person.name)
+    return [Phrase("web.carriers", computer=owner, names=listed(names)) for owner, names in carried.items()]
+
+
+def _old_peers(view: TableView) -> list[Phrase]:
+    told = Phrase("web.old.host") if view.old_host else _about("web.old.peers", view.old_peers)
+    return [told] if told else []
+
+
+def _clocks(language: Language, view: TableView, now: float) -> dict[str, object]:
+    """What changes with the time alone, apart, so that the rest need not be sent again every second."""
+
+    def left(until: float) -> str:
+        return words.tell_duration(language, max(1, math.ceil(until - now)))
+
+    pause, waiting = view.pause, "" if view.pause else _delay(language, view, now)
+    if view.away_at is not None and not view.away and view.away_at - now < _AWAY_WARNING_SECONDS:
+        waiting = language("web.away.soon", time=left(view.away_at))
+    return {
+        "waiting": waiting,
+        "pause": language("web.paused.until", time=left(pause.until)) if pause and pause.until else "",
+        "may_give_time": view.can_give_time if waiting else (),
     }
 
 

@@ -10,9 +10,8 @@ from p2p_dubito.app.computer import Computer
 from p2p_dubito.app.screen import Screen
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Phrase
-from p2p_dubito.net.background import open_background
-from p2p_dubito.ui.web.desk import Desk
 from p2p_dubito.ui.web.keys import Keys
+from p2p_dubito.ui.web.owner_page import OwnerPage, SharedPage
 from p2p_dubito.ui.web.phones.lending import Lending
 from p2p_dubito.ui.web.serving.connections import serve_connections
 from p2p_dubito.ui.web.serving.files import static_files
@@ -24,7 +23,7 @@ LOOPBACK = "127.0.0.1"
 MAX_REQUEST = 16 * 1024
 WRONG_KEY = 4401
 
-# Long enough for the last picture to reach the page.
+# Long enough for the last state to reach the page.
 _FAREWELL_SECONDS = 0.3
 
 
@@ -32,18 +31,32 @@ async def run_web(computer: Computer, screen: Screen | None, lending: Lending, *
     """Show the table, or the front door, until the page says quit."""
     if screen is None:
         await computer.browse()
-    desk, keys = Desk(computer, screen), Keys()
-    async with _listen() as listener, open_background() as nursery:
+    page, keys, tabs = OwnerPage(computer, screen, lending), Keys(), set[Tab]()
+    page.token = keys.token
+    # Shielded, so that after Ctrl-C the tabs are still there to be told.
+    serving = trio.CancelScope(shield=True)
+
+    async def serve(site: Site) -> None:
+        with serving:
+            await serve_connections(listener, site.attend)
+
+    async with _listen() as listener, trio.open_nursery() as nursery:
         port = listener.socket.getsockname()[1]
         address = f"http://{LOOPBACK}:{port}/"
-        nursery.start_soon(serve_connections, listener, owner_site(desk, keys, port).attend)
-        print(desk.language("web.printed", address=f"{address}#{keys.token}"), flush=True)
-        if open_browser:
-            # Some browsers return only when they are closed.
-            invitation = f"{address}#{keys.issue_ticket()}"
-            threading.Thread(target=webbrowser.open, args=[invitation], daemon=True).start()
-        await desk.run()
-        await trio.sleep(_FAREWELL_SECONDS)
+        nursery.start_soon(serve, owner_site(page, keys, port, tabs))
+        try:
+            print(page.language("web.printed", address=f"{address}#{keys.token}"), flush=True)
+            if open_browser:
+                # Some browsers return only when they are closed.
+                invitation = f"{address}#{keys.issue_ticket()}"
+                threading.Thread(target=webbrowser.open, args=[invitation], daemon=True).start()
+            await page.run()
+            await trio.sleep(_FAREWELL_SECONDS)
+        finally:
+            with trio.move_on_after(_FAREWELL_SECONDS, shield=True):
+                for tab in list(tabs):
+                    await tab.say_goodbye()
+            serving.cancel()
 
 
 def _listen() -> trio.SocketListener:
@@ -53,14 +66,21 @@ def _listen() -> trio.SocketListener:
         raise DubitoError(Phrase("error.page-not-served", host=LOOPBACK, cause=error)) from error
 
 
-def owner_site(desk: Desk, keys: Keys, port: int) -> Site:
+def owner_site(page: OwnerPage, keys: Keys, port: int, tabs: set[Tab]) -> Site:
+    """`tabs` is kept up to date with those that are open."""
+
     async def live(websocket: WebSocket, query: Query) -> None:
         # Refused only now, since a page cannot tell a refused handshake from a peer that has stopped.
         if keys.admit(query.get("key", "")):
             websocket.connection.keep()
-            await Tab(desk, websocket).run(keys.token)
+            page.read_saved_games()
+            tabs.add(tab := Tab(SharedPage(page) if "shared" in query else page, websocket))
+            try:
+                await tab.run()
+            finally:
+                tabs.remove(tab)
         else:
             await websocket.close(WRONG_KEY)
 
     hosts = (f"{LOOPBACK}:{port}", f"localhost:{port}")
-    return Site(hosts.__contains__, static_files(), "/live", live, MAX_REQUEST, lambda: desk.language.code)
+    return Site(hosts.__contains__, static_files(), "/live", live, MAX_REQUEST, lambda: page.language.code)

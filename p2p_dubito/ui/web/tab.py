@@ -1,7 +1,7 @@
 """One open tab: what changed goes out, requests come in."""
 
 import logging
-from functools import partial
+from contextlib import suppress
 
 import msgspec
 import trio
@@ -9,12 +9,11 @@ import trio
 from p2p_dubito.app.view import TableView
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.logs import log_fault
-from p2p_dubito.net.background import first_of
 from p2p_dubito.net.guest import CodeNeeded
 from p2p_dubito.rules.events import Event
 from p2p_dubito.ui.web.actions import Request
-from p2p_dubito.ui.web.channel import PageChannel
-from p2p_dubito.ui.web.desk import Desk
+from p2p_dubito.ui.web.channel import ChannelClosed, PageChannel
+from p2p_dubito.ui.web.page import Page
 from p2p_dubito.ui.web.page_state import log_entry
 
 MAX_OPEN_REQUESTS = 16
@@ -28,52 +27,55 @@ _TICK_SECONDS = 1
 class Tab:
     """Keeps one page up to date, and answers its requests, until the channel closes."""
 
-    def __init__(self, desk: Desk, channel: PageChannel) -> None:
-        self._desk = desk
+    def __init__(self, page: Page, channel: PageChannel) -> None:
+        self._page = page
         self._channel = channel
         self._open_requests = trio.Semaphore(MAX_OPEN_REQUESTS)
         self._sending = trio.Lock()
         self._parts: dict[str, bytes] = {}
-        self._game: tuple[str, str] | None = None
+        self._game: tuple[str, int | None, str] | None = None
+        self._token: str | None = None
         self._events: tuple[Event, ...] = ()
 
-    async def run(self, token: str) -> None:
-        self._desk.read_shelf()
-        await self._send({"token": token})
+    async def run(self) -> None:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._push)
             while True:
                 await self._open_requests.acquire()
                 nursery.start_soon(self._answer, await self._channel.receive_text())
 
+    async def say_goodbye(self) -> None:
+        """Tell the page that the program is ending on purpose, so that it does not speak of a crash."""
+        with suppress(ChannelClosed):
+            await self._send({"goodbye": True})
+
     async def _answer(self, text: str) -> None:
         reply: dict[str, object] = {"id": None}
         try:
             reply["id"] = msgspec.json.decode(text, type=_Numbered).id
-            reply["result"] = await self._desk.perform(msgspec.json.decode(text, type=Request).action)
+            reply["result"] = await self._page.perform(msgspec.json.decode(text, type=Request).action)
         except (msgspec.DecodeError, RecursionError):
-            reply["error"] = self._desk.language("web.bad-request")
+            reply["error"] = self._page.language("web.bad-request")
         except DubitoError as error:
-            reply["error"] = self._desk.language.say(error)
+            reply["error"] = self._page.language.say(error)
             reply["code_needed"] = isinstance(error, CodeNeeded)
         except Exception as fault:
             # A fault behind one button must not cost the player the game.
             log_fault(logging.getLogger(__name__), "A request from the page failed", fault)
-            reply["error"] = self._desk.language("web.bad-request")
+            reply["error"] = self._page.language("web.bad-request")
         # The page sees the effect of a request no later than the reply.
         await self._send({"reply": reply}, with_news=True)
         self._open_requests.release()
 
     async def _push(self) -> None:
-        desk = self._desk
+        page = self._page
         while True:
-            # Taken before the picture is, so that no change falls between the two.
-            screen, asked = desk.screen, desk.changed.next
-            moved = partial(screen.changed, screen.view) if screen else desk.computer.tables_changed
+            # Taken before the state is, so that no change falls between the two.
+            rung, seen = page.changed.next, page.screen.view if page.screen else None
             await self._send({}, with_news=True)
             await trio.sleep(_BREATH_SECONDS)
             with trio.move_on_after(_TICK_SECONDS):
-                await first_of(asked.wait, moved)
+                await page.news(rung, seen)
 
     async def _send(self, message: dict[str, object], with_news: bool = False) -> None:
         async with self._sending:
@@ -82,26 +84,30 @@ class Tab:
                 await self._channel.send_text(text)
 
     def _news(self) -> dict[str, object]:
-        """The parts of the picture that differ from what this tab was last sent."""
-        encode = msgspec.json.Encoder(enc_hook=self._desk.language.say).encode  # words each Phrase
-        parts = {name: encode(part) for name, part in self._desk.picture().items()}
+        """The parts of the page's state that differ from what this tab was last sent."""
+        encode = msgspec.json.Encoder(enc_hook=self._page.language.say).encode  # words each Phrase
+        parts = {name: encode(part) for name, part in self._page.state().items()}
         changed = {name: msgspec.Raw(part) for name, part in parts.items() if part != self._parts.get(name)}
         self._parts = parts
         news: dict[str, object] = {"parts": changed} if changed else {}
-        if not self._desk.screen:
+        if self._page.token not in (None, self._token):
+            news["token"] = self._token = self._page.token
+        if (view := self._page.view) is None:
             self._game = None
-        elif log := self._new_events(self._desk.screen.view):
+        elif log := self._new_events(view):
             news["log"] = log
         return news
 
     def _new_events(self, view: TableView) -> dict[str, object] | None:
-        game, known = (view.fingerprint, self._desk.language.code), len(self._events)
+        game, known = (view.fingerprint, view.me, self._page.language.code), len(self._events)
         fresh = game != self._game or view.events[known - 1 : known] != self._events[-1:]
         start = 0 if fresh else known
         self._game, self._events = game, view.events
-        entries = [log_entry(self._desk.language, event, view) for event in view.events[start:]]
+        entries = [log_entry(self._page.language, event, view) for event in view.events[start:]]
         return {"fresh": fresh, "entries": entries} if fresh or entries else None
 
 
 class _Numbered(msgspec.Struct):
+    """As much of a request as is needed to refuse it."""
+
     id: int

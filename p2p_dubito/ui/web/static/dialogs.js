@@ -2,15 +2,15 @@
 
 import { cardBack, cardFace } from "./art/cards.js";
 import { icon } from "./art/icons.js";
-import { h, range } from "./dom.js";
-import { button, switches } from "./forms.js";
-import { closeDialog, openDialog } from "./notices.js";
+import { h, named, range } from "./dom.js";
+import { switches } from "./forms.js";
+import { openDialog } from "./notices.js";
 import { act, state } from "./peer.js";
 import { presetLabel } from "./presets.js";
 import { sound } from "./sound.js";
 import { t } from "./words.js";
 
-const KEYS = { doubt: "D", pass: "P", move: "← →", select: "␣", true: "T", rank: "↑ ↓", play: "↵", set: "S", clear: "Esc", chat: "C" };
+const KEYS = { doubt: "D", pass: "P", move: "← →", select: "␣", true: "T", rank: "↑ ↓", play: "↵", set: "S", clear: "Esc", chat: "C", pause: "B" };
 const CLASSIC_MOST = 4;
 
 export const ticked = (lines) => h("ul.ticked", {}, lines.map((line) => h("li", {}, icon("check"), line)));
@@ -49,7 +49,7 @@ export function showPreferences() {
     "preferences",
     t("preferences"),
     choice("back", (back) => cardBack({ "data-back": back, role: "img", "aria-label": t(`back.${back}`), title: t(`back.${back}`) })),
-    choice("theme"),
+    !state.shared && choice("theme"),
     choice("sound"),
     choice("language"),
   );
@@ -66,25 +66,13 @@ export function showProof() {
     ];
   openDialog(
     "checked",
-    t("proof"),
-    view.ending?.kind === "cheating" ? h("p.problem", {}, told.ending) : h("p", {}, t("proof.intro")),
+    view.checked_by ? t("proof.other", { computer: view.checked_by }) : t("proof"),
+    view.ending?.kind === "cheating" ? h("p.problem", {}, told.ending) : h("p", {}, named(view.checked_by ? t("proof.intro.other", { computer: view.checked_by }) : t("proof.intro"))),
     Object.entries(told.checks).map(group),
+    told.carriers.length > 0 && [h("h3", {}, t("proof.carriers")), told.carriers.map((line) => h("p", {}, named(line))), h("p.quiet", {}, t("proof.carriers.why"))],
     fingerprint(view),
   );
 }
 
 export const fingerprint = (view) =>
   h(".fingerprint", {}, h("h3", {}, t("fingerprint")), h("code", {}, view.fingerprint), h("p.quiet", {}, t("fingerprint.why")));
-
-export function confirmLeaving() {
-  const { view } = state;
-  const leave = () => act("leave");
-  const lobby = view.stage === "lobby";
-  if (view.ending || view.me === null || (lobby && !view.hosting)) return leave();
-  openDialog(
-    "confirm",
-    t("leave"),
-    h("p", {}, t(lobby ? "leave.lobby" : "leave.game")),
-    h(".row", {}, button("", t("leave.stay"), closeDialog, { autofocus: true }), button(".danger", t("leave.go"), leave)),
-  );
-}

@@ -71,3 +71,10 @@ export const range = (count) => Array.from({ length: count }, (_, index) => inde
 
 /** Somebody's name, isolated so that a right-to-left one cannot reorder the words round it. */
 export const named = (name) => h("bdi", {}, name);
+
+/** Keeps the newest line of a list in sight while it changes, unless the player has scrolled back. */
+export function following(list, change) {
+  const atEnd = list.scrollHeight - list.scrollTop - list.clientHeight < 30;
+  change();
+  if (atEnd) list.scrollTop = list.scrollHeight;
+}

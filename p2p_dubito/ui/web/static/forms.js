@@ -14,6 +14,16 @@ export function button(kind, label, onclick, { symbol, ...attributes } = {}) {
   return set(node, { onclick: (event) => isOff(node) || whileBusy(node, () => onclick(event)) });
 }
 
+const SETTLE_MS = 700;
+let settledAt = 0;
+
+/** For a button whose click puts another in its place, which the second half of a double click would hit. */
+export const singleClick = (onclick) => (click) => {
+  if (click.detail > 1 || (click.detail === 1 && performance.now() < settledAt)) return;
+  settledAt = performance.now() + SETTLE_MS;
+  return onclick();
+};
+
 async function whileBusy(node, work) {
   if (node.hasAttribute("aria-busy")) return;
   set(node, { "aria-busy": true });

@@ -1,19 +1,26 @@
-// The lobby: who is here, the house rules, and how others get in.
+// The lobby, before the first game and between games: who is here, the rules, the chat, and how others get in.
 
-import { avatar, icon, iconButton } from "./art/icons.js";
+import { icon, iconButton } from "./art/icons.js";
 import { lobbyCautions } from "./cautions.js";
+import { chatPanel } from "./chat.js";
 import { fingerprint, ticked } from "./dialogs.js";
 import { h, named, range, redraw } from "./dom.js";
+import { changedRules, endEveningButton, nextGameButtons, nextGameText } from "./evening/next-game.js";
+import { inState, oldPeersNote, peopleRows } from "./evening/people.js";
+import { standingsSection } from "./evening/standings.js";
 import { button, field, menu } from "./forms.js";
 import { announce, toast } from "./notices.js";
 import { act, state } from "./peer.js";
+import { lendingContent, mayLend } from "./phones/lending.js";
 import { presetChoice } from "./presets.js";
 import { t } from "./words.js";
 
 export function lobbyScreen() {
-  const cautions = lobbyCautions();
-  const [heading, people, rules, invitation] = [h(".heading"), h("section.panel"), h("section.panel"), h("section.panel")];
-  const node = h("main.room.lobby", {}, heading, h(".columns", {}, h(".stack", {}, people, cautions.node, invitation), rules));
+  const [people, standings, phones, rules, invitation] = range(5).map(() => h("section.panel"));
+  const [heading, changes, cautions, chat] = [h(".heading"), h("div"), lobbyCautions(), chatPanel()];
+  const talk = h("section.panel.lobby-chat", {}, chat.nodes);
+  const columns = h(".columns", {}, h(".stack", {}, people, standings, talk), h(".stack", {}, phones, rules, invitation));
+  const node = h("main.room.lobby", {}, heading, changes, cautions.node, columns);
   let level = state.preferences.level;
   let refusals = 0;
   let present;
@@ -32,50 +39,43 @@ export function lobbyScreen() {
   }
 
   function update() {
-    const { view, told, menus } = state;
-    const { players, hosting, seats } = view;
+    const { view, told, menus, lending } = state;
+    const { hosting, seats } = view;
+    const players = inState(view, "ready", "awaited", "playing");
     const count = t(seats ? "here.of" : "here", { count: players.length, seats });
     const empty = Math.max(0, (seats ?? menus.players.least) - players.length);
-    redraw(heading, [view.table, hosting, players.length, seats, state.rematch], () => headingContent(view));
-    redraw(people, [players, hosting, seats, view.me], () => [
+    const next = [view.table, hosting, view.people, view.can_start, view.can_ready, view.running, nextGameText(view)];
+    redraw(heading, next, () => headingContent(view));
+    redraw(changes, told.changed, changedRules);
+    redraw(people, [view.people, hosting, seats, told.old], () => [
       h("h2", {}, count),
       // Above the list, so that it stays under the pointer as the list grows.
       hosting && botAdder(players.length < (seats ?? menus.players.most)),
-      h("ul.list", {}, players.map(person), range(empty).map(() => h("li.empty", {}, h("span.avatar"), t("seat.empty")))),
+      h("ul.list.people", {}, peopleRows(view), range(empty).map(() => h("li.empty", {}, h("span.avatar"), t("seat.empty")))),
+      oldPeersNote(),
     ]);
-    redraw(rules, [view.settings, hosting, refusals], () => [
-      h("h2", {}, t("rules")),
-      hosting ? rulesForm(view.settings, change) : ticked(told.settings),
-    ]);
-    redraw(invitation, [view.addresses, view.fingerprint, view.network_problem, state.rematch], () => invitationContent(view));
+    redraw(standings, [state.standings, told.standings_differ, hosting, view.running], () => [standingsSection(), endEveningButton(view)]);
+    redraw(phones, [lending, view.old_host], () => mayLend() && !view.practice && [h("h2", {}, t("phones")), lendingContent()]);
+    redraw(rules, [view.settings, hosting, refusals], () => [h("h2", {}, t("rules")), hosting ? rulesForm(view.settings, change) : ticked(told.settings)]);
+    redraw(invitation, [told.join_lines, view.fingerprint, view.network_problem, view.code], () => invitationContent(view));
+    chat.draw();
     cautions.update();
-    const now = `${count}: ${players.map(({ name }) => name).join(", ")}`;
+    const now = `${count}: ${players.map(({ name }) => name).join(", ")}. ${nextGameText(view)}`;
     if (now !== present) announce((present = now));
   }
-  return { node, update };
+
+  function press(event) {
+    if (event.key.toLowerCase() !== "c") return;
+    chat.text.focus();
+    event.preventDefault();
+  }
+
+  return { node, update, press };
 }
 
 function headingContent(view) {
-  const missing = state.menus.players.least - view.players.length;
-  let hint = view.seats ? t("start.when-full") : t(view.hosting ? "start.ready" : "start.host", view.players[0]);
-  if (view.hosting && missing > 0) hint = t("start.missing", { count: missing });
-  if (view.hosting && state.rematch) hint = t("start.rematch");
-  return [
-    h("div", {}, h("h1", {}, named(view.table), view.private && h("span.tag", {}, icon("lock"), t("private"))), h("p", {}, hint)),
-    view.hosting && button(".gold.large", t("start"), () => act("start"), { "aria-disabled": missing > 0, "data-key": "start" }),
-  ];
-}
-
-function person(player, seat) {
-  const { me, hosting } = state.view;
-  const remove = () => act("turnaway", { seat });
-  return h(
-    "li",
-    {},
-    avatar(player, seat),
-    h(".about", {}, h("h3", {}, named(player.name), seat === me && h("span.tag", {}, t("you")), player.bot && h("span.tag", {}, t("bot")))),
-    hosting && seat !== me && iconButton("close", t("remove", { name: player.name }), remove, { "data-key": `remove ${player.name}` }),
-  );
+  const tags = [view.private && h("span.tag", {}, icon("lock"), t("private")), view.game_number > 0 && h("span.tag", {}, t("game-number", { number: view.game_number + 1 }))];
+  return [h("div", {}, h("h1", {}, named(view.table), tags), h("p", {}, named(nextGameText(view)))), nextGameButtons(view, ".on-felt")];
 }
 
 function rulesForm(settings, change) {
@@ -101,16 +101,13 @@ function rulesForm(settings, change) {
 }
 
 function invitationContent(view) {
-  const copy = (address) =>
-    navigator.clipboard.writeText(address).then(() => toast(t("copied")), () => toast(t("copied.not")));
-  // A shell would take the brackets of an IPv6 address for a pattern.
-  const quoted = (address) => (address.startsWith("[") ? `"${address}"` : address);
-  const line = (address) => h(".address", {}, h("code", {}, `dubito join ${quoted(address)}`), iconButton("copy", t("copy"), () => copy(address)));
-  // A rematch admits only those who played.
-  const open = view.addresses.length > 0 && !state.rematch;
+  const lines = state.told.join_lines;
+  const copy = (text) => navigator.clipboard.writeText(text).then(() => toast(t("copied")), () => toast(t("copied.not")));
+  const line = (text) => h(".address", {}, h("code", {}, text), iconButton("copy", t("copy"), () => copy(text)));
   return [
-    open && [h("h2", {}, t("invite")), h("p.quiet", {}, t("invite.how")), view.addresses.slice(0, 3).map(line)],
+    lines.length > 0 && [h("h2", {}, t("invite")), h("p.quiet", {}, t("invite.how")), lines.map(line)],
+    view.code && h("p.table-code", {}, icon("lock"), t("invite.code"), " ", h("code", {}, view.code)),
     view.network_problem && h("p.problem", {}, view.network_problem),
-    fingerprint(view),
+    view.fingerprint && fingerprint(view),
   ];
 }

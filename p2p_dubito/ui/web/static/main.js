@@ -1,71 +1,77 @@
-// Chooses the screen, and keeps the bar above it.
+// Chooses the screen, and keeps it and the bar above it up to date.
 
-import { iconButton } from "./art/icons.js";
+import { bar, drawBar } from "./bar.js";
 import { unreadCautions } from "./cautions.js";
-import { confirmLeaving, showHelp, showPreferences, showProof } from "./dialogs.js";
-import { focusOn, h, put, redraw, set, write } from "./dom.js";
+import { showHelp, showPreferences } from "./dialogs.js";
+import { focusOn, h, named, put, set, write } from "./dom.js";
 import { doorScreen } from "./door.js";
+import { podiumScreen } from "./evening/podium.js";
 import { button } from "./forms.js";
 import { lobbyScreen } from "./lobby.js";
-import { closeDialog } from "./notices.js";
-import { connect, quit, state } from "./peer.js";
+import { closeDialog, drawDialog } from "./notices.js";
+import { act, connect, state } from "./peer.js";
+import { entryScreen } from "./phones/entry.js";
+import { seatRequests } from "./phones/lending.js";
+import { gatheringScreen } from "./shared/gathering.js";
 import { tableScreen } from "./table/table.js";
 import "./viewport.js";
 import { language, loadWords, t } from "./words.js";
 
-const bar = h("header.bar");
 const trouble = h("p.trouble", { role: "status" });
 const cautions = unreadCautions();
+const requests = seatRequests();
 const stage = h(".stage");
 let screen = { key: null };
 let changingLanguage = false;
 
-function stoppedScreen() {
-  const title = h("h1", {}, t(`${state.line}.title`));
-  const node = h("main.stopped", { role: "alert" }, h("img", { src: "mask.svg", alt: "" }), title, h("p", {}, t(state.line)));
-  return { node, update() {} };
+// A phone that has lost its line keeps the table on show, greyed, while it calls again.
+const connected = () => state.line === "open" || (state.line === "waking" && Boolean(state.menus));
+
+const message = (title, text, action) => ({
+  node: h("main.stopped", { role: "alert" }, h("img", { src: "mask.svg", alt: "" }), h("h1", {}, title), h("p", {}, named(text)), action),
+  update() {},
+});
+
+/** Why there is no line. Only a program that died at a table has a seat to go back to. */
+function stoppedKey() {
+  if (state.line !== "lost") return state.line;
+  return state.view && !state.view.closed && state.view.person !== null ? "lost.seated" : "lost";
+}
+
+function closedScreen() {
+  const back = !state.shared && (state.grant === "owner" || !state.view.ending.reason) && button(".primary", t(state.grant === "owner" ? "door" : "entry.again"), () => act("leave"));
+  return message(t("closed.title"), state.view.ending.kind === "left" ? t("closed") : state.told.ending, back);
 }
 
 function wantedScreen() {
-  if (state.line !== "open") return [state.line, stoppedScreen];
-  if (!state.view) return ["door", doorScreen];
-  return state.view.stage === "lobby" ? ["lobby", lobbyScreen] : [`table ${state.game}`, tableScreen];
-}
-
-function barContent() {
-  const { view, line } = state;
-  const brand = h(".brand", {}, h("img", { src: "mask.svg", alt: "" }), h("span", {}, "Dubito"));
-  if (line !== "open") return brand;
-  const stopped = view?.ending?.kind === "cheating";
-  return [
-    brand,
-    h("bdi.table-name", {}, view?.table),
-    view?.order.length > 0 &&
-      button(stopped ? ".plain.proof.failed" : ".plain.proof", h("span", {}, t(stopped ? "proof.failed" : "proof.mark")), showProof, {
-        symbol: stopped ? "warning" : "shield",
-        "data-key": "proof",
-      }),
-    iconButton("help", t("help"), showHelp, { "data-key": "help" }),
-    iconButton("settings", t("preferences"), showPreferences, { "data-key": "preferences" }),
-    view ? iconButton("leave", t("leave"), confirmLeaving) : button(".plain", t("quit.button"), quit, { symbol: "leave" }),
-  ];
+  const { view, shared } = state;
+  if (!connected()) return [stoppedKey(), () => message(t(`${stoppedKey()}.title`), t(stoppedKey()))];
+  if (state.entry) return ["entry", entryScreen];
+  if (!view) return shared ? ["no table", () => message(t("shared"), t("shared.no-table"))] : ["door", doorScreen];
+  if (view.ended && state.standings.length) return ["podium", podiumScreen];
+  if (view.closed) return ["closed", closedScreen];
+  if (view.stage === "lobby") return ["lobby", shared ? gatheringScreen : lobbyScreen];
+  return [`table ${state.game}`, tableScreen];
 }
 
 function title() {
-  if (state.line !== "open") return `${t(`${state.line}.title`)} · Dubito`;
+  if (state.line !== "open") return `${t(`${stoppedKey()}.title`)} · Dubito`;
   const { view } = state;
-  if (view?.can_play && !view.chosen.length) return `● ${t("turn.you")} · Dubito`;
+  if (view?.can_play && !view.chosen.length && !view.away) return `● ${t("turn.you")} · Dubito`;
   return view ? `${view.table} · Dubito` : "Dubito";
 }
 
 function draw() {
-  const { view, preferences, line } = state;
+  const { view, preferences, line, shared } = state;
   if (line === "open" && state.language !== language) return void changeLanguage();
-  if (preferences) set(document.documentElement, { "data-theme": preferences.theme, "data-back": preferences.back });
+  const waking = line === "waking" && connected();
+  set(document.documentElement, { "data-theme": shared ? "dark" : preferences?.theme, "data-back": preferences?.back, "data-shared": shared, "data-waking": waking });
+  set(stage, { inert: waking });
   document.title = title();
-  redraw(bar, [line, language, view?.table, view?.order.length, view?.ending?.kind], barContent);
-  write(trouble, line === "open" ? view?.notice : "");
+  drawBar(connected());
+  write(trouble, waking ? t("waking") : line === "open" ? view?.notice : "");
   cautions.update();
+  requests.update();
   const [key, create] = wantedScreen();
   if (key !== screen.key) {
     closeDialog();
@@ -75,6 +81,7 @@ function draw() {
     scrollTo(0, 0);
   }
   screen.update();
+  drawDialog();
 }
 
 /** Builds everything again in the new words, and leaves the player where they were. */
@@ -87,6 +94,7 @@ async function changeLanguage() {
   draw();
   if (choosing) {
     // Closing a dialog gives the focus back to what had it before.
+    focusOn("menu");
     focusOn("preferences");
     showPreferences();
   }
@@ -103,5 +111,5 @@ addEventListener("keydown", (event) => {
 // A new address pasted into an old tab differs only after the "#", which loads nothing by itself.
 addEventListener("hashchange", () => location.reload());
 
-document.body.prepend(bar, trouble, cautions.node, stage);
+document.body.prepend(bar, trouble, cautions.node, requests.node, stage);
 connect(draw);

@@ -50,4 +50,15 @@ export function openDialog(kind, title, ...content) {
   document.body.append(dialog);
   dialog.showModal();
   keepInFront();
+  return dialog;
 }
+
+let live = null;
+
+/** A dialog that follows the table: `draw` is given its body now, and after every change. */
+export function openLiveDialog(kind, title, draw) {
+  live = { body: openDialog(kind, title).querySelector(".dialog-body"), draw };
+  drawDialog();
+}
+
+export const drawDialog = () => live?.body.isConnected && live.draw(live.body);

@@ -42,7 +42,8 @@ function greet() {
 
 export function connect(onChange) {
   function onText(text) {
-    const { token, parts, log, reply, now } = JSON.parse(text);
+    const { token, parts, log, reply, now, goodbye } = JSON.parse(text);
+    if (goodbye) state.line = "quit";
     if (now !== undefined) peerClockAhead = now - performance.now() / 1000;
     if (onPhone && token !== undefined) remember("token", token);
     else if (token) history.replaceState(null, "", `#${token}`);

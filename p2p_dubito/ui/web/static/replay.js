@@ -29,7 +29,7 @@ export function scoreboard({ players }) {
     return h(
       "tr",
       {},
-      h("th", { scope: "row" }, h("div", {}, avatar(player, player.seat), named(player.name), player.place === 1 && icon("crown"), player.place > 1 && h("span.tag", {}, t("place", player)))),
+      h("th", { scope: "row" }, h("div", {}, avatar(player), named(player.name), player.place === 1 && icon("crown"), player.place > 1 && h("span.tag", {}, t("place", player)))),
       cells.map((cell) => h("td", {}, String(cell))),
     );
   };
@@ -67,7 +67,7 @@ export function showReplay(review) {
       hands,
       row(h("b", {}, t("replay.pile")), frame.pile, { "data-pile": true }, fresh),
       players.map((player) =>
-        row([avatar(player, player.seat), named(player.name)], frame.hands[player.seat], { "data-acting": player.seat === (seat ?? doubter) }),
+        row([avatar(player), named(player.name)], frame.hands[player.seat], { "data-acting": player.seat === (seat ?? doubter) }),
       ),
     );
   }

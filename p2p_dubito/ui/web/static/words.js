@@ -23,5 +23,9 @@ export function t(key, values = {}) {
 
 export const anyOf = (items) => new Intl.ListFormat(language, { type: "disjunction" }).format(items);
 
+export const allOf = (items) => new Intl.ListFormat(language).format(items);
+
+export const today = () => new Date().toLocaleDateString(language, { dateStyle: "long" });
+
 export const dated = (seconds) =>
   new Date(seconds * 1000).toLocaleString(language, { dateStyle: "medium", timeStyle: "short" });

@@ -41,8 +41,10 @@ export const icon = (name) =>
 export const iconButton = (name, label, onclick, attributes = {}) =>
   h("button.plain.square", { type: "button", "aria-label": label, title: label, onclick, ...attributes }, icon(name));
 
-export function avatar({ name, bot }, seat) {
+/** A name gives the colour, so that it is the same in every game and on every screen. */
+export const hueOf = (name) => [...name].reduce((hue, letter) => (hue * 31 + letter.codePointAt(0) * 137) % 360, 18);
+
+export function avatar({ name, bot }) {
   const initial = [...name][0].toUpperCase();
-  // Steps of the golden angle keep neighbours' colours apart at a table of any size.
-  return h("span.avatar", { "--hue": (18 + seat * 137.5) % 360, "aria-hidden": true }, bot ? (maskFace(name) ?? icon("bot")) : initial);
+  return h("span.avatar", { "--hue": hueOf(name), "aria-hidden": true }, bot ? (maskFace(name) ?? icon("bot")) : initial);
 }

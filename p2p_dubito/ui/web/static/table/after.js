@@ -1,19 +1,24 @@
-// After the game: who won, who bluffed, and another round.
+// After the game: who won, who bluffed, the standings, and the next game.
 
 import { cardFace } from "../art/cards.js";
 import { avatar, icon } from "../art/icons.js";
 import { h, named, range, redraw, set } from "../dom.js";
+import { confirmLeaving } from "../evening/leaving.js";
+import { changedRules, endEveningButton, nextGameButtons } from "../evening/next-game.js";
+import { inState } from "../evening/people.js";
+import { standingsTable } from "../evening/standings.js";
 import { button } from "../forms.js";
 import { announce } from "../notices.js";
-import { act, ask, state } from "../peer.js";
+import { ask, state } from "../peer.js";
 import { saveTranscript, scoreboard, showReplay } from "../replay.js";
-import { t } from "../words.js";
+import { allOf, t } from "../words.js";
 
 const CONFETTI = 18;
 
 export function afterPanel() {
   const [banner, buttons, scores, kept] = [h(".banner"), h(".after-buttons"), h(".scores"), h("p.quiet.kept")];
-  const node = h("section.after", { hidden: true, tabindex: -1, "aria-label": t("over") }, banner, buttons, scores, kept);
+  const [next, evening] = [h(".next"), h(".scores")];
+  const node = h("section.after", { hidden: true, tabindex: -1, "aria-label": t("over") }, banner, next, buttons, scores, evening, kept);
   let review = null;
   let requested = false;
 
@@ -33,24 +38,31 @@ export function afterPanel() {
     if (view.transcript && !requested) fetchReview();
     set(banner, { "data-kind": view.ending.kind });
     redraw(banner, state.told.ending, () => bannerContent(view));
-    redraw(buttons, [view.can_ready, view.transcript, Boolean(review)], () => [
-      view.can_ready && rematchButton(view),
+    redraw(next, [view.people, view.can_ready, view.stage, state.told.changed], () => [changedRules(), h(".row", {}, nextGameButtons(view)), readyText(view)]);
+    redraw(evening, state.standings, () => view.game_number > 1 && state.standings.length > 0 && [h("h2", {}, t("standings")), standingsTable()]);
+    redraw(buttons, [view.transcript, Boolean(review), view.hosting, view.running, state.standings.length], () => [
       h(
         ".row",
         {},
         review?.result?.frames.length > 0 && button("", t("replay"), () => showReplay(review.result), { symbol: "replay", "data-key": "replay" }),
         view.transcript && button("", t("save"), () => saveTranscript(null), { symbol: "save", "data-key": "save" }),
-        button("", t("door"), () => act("leave"), { symbol: "leave", "data-key": "door" }),
+        !view.practice && endEveningButton(view),
+        button("", t(view.practice ? "door" : "go-home"), confirmLeaving, { symbol: "leave", "data-key": "door" }),
       ),
     ]);
     redraw(scores, [view.stage, Boolean(review)], () => {
       if (review) return review.error ? h("p.problem", {}, review.error) : scoreboard({ players: review.result.players.map((each) => ({ ...view.players[each.seat], ...each })) });
       return (view.transcript || view.stage !== "over") && h("p.searching", {}, view.transcript ? t("checking") : t("closing"));
     });
-    redraw(kept, view.transcript, () => view.transcript && [t("kept"), " ", h("code", {}, view.transcript)]);
+    redraw(kept, view.transcript, () => view.transcript && state.grant === "owner" && [t("kept"), " ", h("code", {}, view.transcript)]);
   }
 
   return { node, draw };
+}
+
+function readyText(view) {
+  const ready = inState(view, "ready").filter(({ bot, id }) => !bot && id !== view.person);
+  return h("p.quiet", { role: "status" }, ready.length > 0 && named(t("next.ready", { names: allOf(ready.map(({ name }) => name)), count: ready.length })));
 }
 
 const latest = (type) => state.log.findLast(({ event }) => event.type === type)?.text;
@@ -62,7 +74,7 @@ function bannerContent(view) {
   if (kind !== "won") return notice("people", t("over"), kind === "abandoned" && latest("removed"));
   return [
     winner === view.me && confetti(),
-    h(".champion", {}, icon("crown"), avatar(view.players[winner], winner)),
+    h(".champion", {}, icon("crown"), avatar(view.players[winner])),
     h("h2", {}, named(latest("ended") ?? state.told.ending)),
     h("p", {}, lastWords()),
   ];
@@ -84,10 +96,4 @@ function confetti() {
       "--turn": `${(index % 2 ? 1 : -1) * (120 + index * 17)}deg`,
     });
   return h(".confetti", { "aria-hidden": true }, range(CONFETTI).map(falling));
-}
-
-function rematchButton({ rematch_by: proposer = null, me, players }) {
-  const asked = proposer !== null && proposer !== me && t("rematch.asked", players[proposer]);
-  if (asked) announce(asked);
-  return button(".gold.large.rematch", [t("rematch"), asked && h("small", {}, named(asked))], () => act("rematch"), { "data-key": "rematch" });
 }

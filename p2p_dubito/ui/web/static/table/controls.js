@@ -4,6 +4,7 @@ import { h, named, redraw, set, write } from "../dom.js";
 import { button, enable, switches } from "../forms.js";
 import { act, secondsUntil, state } from "../peer.js";
 import { t } from "../words.js";
+import { absencePanel, patienceButtons } from "./breaks.js";
 import { claimText, due } from "./centre.js";
 
 // A click that lands this soon after one claim replaced another was aimed at the old one.
@@ -16,10 +17,9 @@ export function controlsPanel(hand) {
   const doubt = answerButton(".doubt", "doubt", "D", [fuse, h("strong", {}, "Dubito!"), clock]);
   const pass = answerButton(".pass", "pass", "P", t("pass"));
   const play = button(".gold.lay", [playLabel, honesty, keyCap("↵")], send, { "aria-keyshortcuts": "Enter" });
-  const extras = h(".extras");
-  const goOn = button(".go-on", t("go-on-alone"), () => act("goonalone"));
+  const [extras, patience, absence] = [h(".extras"), h(".patience"), absencePanel()];
   const buttons = h(".buttons", {}, doubt, pass, play);
-  const node = h(".controls", {}, h(".prompt", {}, h(".choice", {}, headline, extras, goOn), waiting), buttons);
+  const node = h(".controls", {}, absence.node, h(".prompt", {}, h(".choice", {}, headline, extras), h(".wait", {}, waiting, patience)), buttons);
 
   let view = null;
   let frozen = true;
@@ -64,7 +64,7 @@ export function controlsPanel(hand) {
   }
 
   function takeAim() {
-    const number = !frozen && view.can_doubt ? view.claim.number : null;
+    const number = !frozen && view.can_doubt && !view.pause ? view.claim.number : null;
     const now = performance.now();
     if (number === aim.number) return;
     if (aim.number !== null) lastOpenAt = now;
@@ -75,14 +75,14 @@ export function controlsPanel(hand) {
     clearTimeout(timer);
     const open = aim.number !== null;
     const armed = open && performance.now() >= aim.armedAt;
-    const left = open && view.doubt_until !== null ? Math.max(0, secondsUntil(view.doubt_until)) : 0;
-    const idle = !frozen && view.auto_move_at !== null ? Math.max(0, secondsUntil(view.auto_move_at)) : 0;
+    const left = open && !view.pause && view.doubt_until !== null ? Math.max(0, secondsUntil(view.doubt_until)) : 0;
+    const idle = !frozen && !view.pause && view.auto_move_at !== null ? Math.max(0, secondsUntil(view.auto_move_at)) : 0;
     enable(doubt, armed);
     enable(pass, armed && view.can_pass);
     set(doubt, { "data-open": open, "--left": left && Math.min(1, (left * 1000) / view.settings.doubt_ms) });
     write(clock, open ? (left ? t("seconds", { count: Math.ceil(left) }) : t("doubt.still")) : "");
-    if (!frozen) write(waiting, idle ? t("auto-move", { count: Math.ceil(idle) }) : state.waiting || advice);
-    set(waiting, { "data-advice": !idle && !state.waiting });
+    if (!frozen) write(waiting, idle ? t("auto-move", { count: Math.ceil(idle) }) : state.clocks.waiting || advice);
+    set(waiting, { "data-advice": !idle && !state.clocks.waiting });
     if (left || idle || open !== armed) timer = setTimeout(tick, TICK_MS);
   }
 
@@ -90,7 +90,7 @@ export function controlsPanel(hand) {
   function draw(latest) {
     if (latest) [view, frozen] = [latest, Boolean(latest.ending)];
     if (!view) return;
-    const mine = !frozen && view.can_play && !view.chosen.length;
+    const mine = !frozen && view.can_play && !view.chosen.length && !view.pause;
     const count = hand.cards().length;
     if (!mine) chosenRank = null;
     const claimed = mine ? rank() : null;
@@ -100,10 +100,11 @@ export function controlsPanel(hand) {
     takeAim();
     tick();
     set(buttons, { hidden: view.me === null });
-    set(goOn, { hidden: frozen || !view.waiting?.asks });
-    set(node, { "data-mine": mine });
+    set(node, { "data-mine": mine, "data-away": view.away || view.leaving });
+    absence.draw(view);
+    redraw(patience, [frozen, state.clocks.may_give_time, view.waiting?.asks], () => !frozen && patienceButtons(view));
     const text = mine && view.ranks.length > 1 ? t("due.you", { ranks: "" }) : !frozen && turnText();
-    redraw(headline, text, () => [view.me === null && h("span.tag", {}, t("watching")), named(text)]);
+    redraw(headline, text, () => [view.me === null && !state.shared && h("span.tag", {}, t("watching")), named(text)]);
     enable(play, mine && count > 0);
     write(playLabel, mine && count ? t("play", { claim: claimText(claimed, count) }) : t(mine ? "play.pick" : "play.wait"));
     write(honesty, mine && count ? t(hand.cards().every(isHonest) ? "play.true" : "play.bluff") : "");
@@ -119,7 +120,7 @@ export function controlsPanel(hand) {
   function freeze() {
     frozen = true;
     write(waiting, "");
-    if (state.view) draw();
+    if (state.view && state.clocks) draw();
     else clearTimeout(timer);
   }
 

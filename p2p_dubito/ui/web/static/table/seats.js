@@ -1,8 +1,9 @@
 // The players round the table, clockwise in order of play, with this player at the bottom.
 
 import { cardBack } from "../art/cards.js";
-import { avatar } from "../art/icons.js";
+import { avatar, hueOf, icon } from "../art/icons.js";
 import { h, put, range, redraw, set } from "../dom.js";
+import { carrierText } from "../evening/people.js";
 import { t } from "../words.js";
 
 const BUBBLE_MS = 4000;
@@ -48,20 +49,21 @@ export function seatsPanel(onReshape) {
       const { node, body } = seatAt(seat);
       const [mine, turn, dealt] = [seat === view.me, seat === view.turn, view.order.length > 0];
       const note = noteOn(player);
-      const label = [player.name, mine && t("you"), dealt && t("cards", { count: player.cards }), note, turn && t("turn.theirs")];
+      const label = [player.name, mine && t("you"), carrierText(player), dealt && t("cards", { count: player.cards }), note, turn && t("turn.theirs")];
       set(node, {
         "aria-label": label.filter(Boolean).join(", "),
-        title: player.name,
+        title: [player.name, carrierText(player)].filter(Boolean).join(", "),
         "data-turn": turn,
         "data-claimant": seat === view.claim?.seat,
-        "data-away": player.gone || !player.online,
+        "data-absent": player.gone || !player.online,
       });
       redraw(body, [player, dealt], () => [
         h(
           ".figure",
           { "aria-hidden": true },
           !mine && h(".held", {}, fan(Math.min(player.cards, MOST_FANNED))),
-          avatar(player, seat),
+          avatar(player),
+          player.lent && h("span.lent", { "--hue": hueOf(player.computer) }, icon("phone")),
           dealt && !player.gone && !player.place && h("span.count", { "data-few": player.cards <= 2 }, String(player.cards)),
         ),
         h("bdi.name", { "aria-hidden": true }, player.name),
@@ -82,8 +84,9 @@ export function seatsPanel(onReshape) {
 
 const fan = (count) => range(count).map((index) => cardBack({ "--turn": `${(index - (count - 1) / 2) * 15}deg` }));
 
-function noteOn({ gone, place, online }) {
+function noteOn({ gone, place, online, away }) {
   if (place) return t("place", { place });
   if (gone) return t("gone");
-  return !online && t("offline");
+  if (!online) return t("offline");
+  return away && t("away");
 }

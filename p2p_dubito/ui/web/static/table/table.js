@@ -1,11 +1,16 @@
 // The table: puts its parts together, and plays each new event before drawing what came of it.
 
+import { togglePause } from "../bar.js";
+import { isReaction } from "../chat.js";
 import { h, set } from "../dom.js";
 import { announce, toast } from "../notices.js";
-import { state } from "../peer.js";
+import { act, state } from "../peer.js";
+import { gatheringPanel } from "../shared/gathering.js";
+import { sharedSide } from "../shared/side.js";
 import { buzz, sound } from "../sound.js";
 import { t } from "../words.js";
 import { afterPanel } from "./after.js";
+import { pausePanel } from "./breaks.js";
 import { centrePanel } from "./centre.js";
 import { controlsPanel } from "./controls.js";
 import { handPanel } from "./hand.js";
@@ -24,11 +29,12 @@ export function tableScreen() {
   const seats = seatsPanel(() => seats.draw(state.view, felt));
   const centre = centrePanel();
   const lastDoubt = lastDoubtPanel();
-  const hand = handPanel(() => controls.draw(), centre.pile);
+  const hand = handPanel(picked, centre.pile);
   const controls = controlsPanel(hand);
-  const talk = talkPanel(seats.speak);
-  const after = afterPanel();
-  const felt = h(".felt-area", { onclick: pause.skip }, h(".felt"), seats.nodes, centre.node);
+  const talk = (state.shared ? sharedSide : talkPanel)(bubble);
+  const after = (state.shared ? gatheringPanel : afterPanel)();
+  const paused = pausePanel();
+  const felt = h(".felt-area", { onclick: pause.skip }, h(".felt"), seats.nodes, centre.node, paused.node);
   const play = h(".play", {}, h(".felt-room", {}, felt), lastDoubt.node, controls.node, hand.node);
   const main = h("main", {}, h("h1.unseen", {}, state.view.table), play, after.node);
   const node = h(".table-screen", {}, talk.opener, main, talk.node);
@@ -42,6 +48,16 @@ export function tableScreen() {
   // A drama must never eat into the time to doubt a later play.
   const overtaken = () => state.log.slice(shown).some(({ event }) => event.type === "played");
 
+  function picked() {
+    controls.draw();
+    if (state.view.away && !state.view.leaving) act("away", { away: false });
+  }
+
+  function bubble({ seat, kind, name, text }) {
+    if (kind !== "said") toast(t(`chat.${kind}`, { name, text }));
+    else if (seat !== null) seats.speak(seat, text, isReaction(text) ? "emoji" : "calm");
+  }
+
   function draw() {
     const { view } = state;
     set(play, { hidden: Boolean(view.ending) });
@@ -50,13 +66,15 @@ export function tableScreen() {
     lastDoubt.draw(state.log);
     hand.draw(view);
     controls.draw(view);
+    paused.draw(view);
     after.draw(view);
-    if (view.can_play && !myTurn) {
+    const mine = view.can_play && !view.away;
+    if (mine && !myTurn) {
       announce(controls.turnText());
       sound("turn");
       buzz();
     }
-    myTurn = view.can_play;
+    myTurn = mine;
   }
 
   /** Returns what is left to do once the new view is drawn. */
@@ -98,7 +116,7 @@ export function tableScreen() {
   }
 
   async function update() {
-    talk.drawChat();
+    talk.draw();
     if (performing) return overtaken() && pause.skip();
     performing = true;
     let finish;
@@ -123,6 +141,7 @@ export function tableScreen() {
   function press(event) {
     if (event.key === "Escape") pause.skip();
     if (event.key.toLowerCase() === "c") talk.open();
+    else if (event.key.toLowerCase() === "b") event.repeat || togglePause();
     else if (state.view.ending || !(controls.press(event) || hand.press(event))) return;
     event.preventDefault();
   }
