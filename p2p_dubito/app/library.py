@@ -11,7 +11,6 @@ from p2p_dubito.app.options import Options
 from p2p_dubito.app.screen import Screen
 from p2p_dubito.bots.local import GameResult
 from p2p_dubito.bots.strategy import Strategy, StrategyError
-from p2p_dubito.core.refusals import REASONS
 from p2p_dubito.errors import DubitoError, first_error
 from p2p_dubito.i18n import Phrase
 
@@ -32,9 +31,9 @@ def play_at_table(
     DubitoError if the seat does not see the game out. A strategy that fails leaves the table unblamed.
     """
     if not isinstance(strategy, Strategy):
-        raise StrategyError(f"{strategy!r} is not an instance of Strategy. Pass MyBot(), not MyBot.")
+        raise StrategyError(Phrase("error.bot.instance", strategy=repr(strategy)))
     if not 0 <= pause < float("inf"):
-        raise DubitoError(f"A pause of {pause} seconds is out of range. Choose 0 or more.")
+        raise DubitoError(Phrase("error.library.pause", seconds=pause))
     options = Options(
         name=name or type(strategy).__name__,
         interface=interface,
@@ -66,8 +65,10 @@ def _result(screen: Screen) -> GameResult:
     assert participant is not None and view.ending is not None
     situation, board = participant.situation, participant.situation.state.board
     if situation.evidence:
-        name, what = view.players[situation.evidence.culprit].name, REASONS[situation.evidence.code]
-        raise DubitoError(f"{name} {what}. The proof is in {view.transcript}; audit it.")
+        name, code = view.players[situation.evidence.culprit].name, situation.evidence.code
+        raise DubitoError(
+            Phrase("error.library.cheat", what=Phrase(f"refusal.{code}", name=name), path=view.transcript)
+        )
     if situation.state.outcome is None or situation.removed:
         raise DubitoError(Phrase("error.removed"))
     return GameResult(

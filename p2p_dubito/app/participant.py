@@ -38,7 +38,7 @@ def restore(charter: Charter, journal: Journal | None, now: float, verdicts: Ver
         return Peer(Engine(charter, None, lambda messages, durable: None, now, verdicts), now)
     seat = Seat(charter, bytes.fromhex(journal.header.secret), os.urandom)
     engine = Engine(charter, seat, journal.store, now, verdicts)
-    for message in progress(journal.messages, "Checking the game so far"):
+    for message in progress(journal.messages, Phrase("progress.restoring")):
         engine.restore(message)
     journal.messages.clear()
     return Peer(engine, now, run=journal.run, wary=journal.run > 0)

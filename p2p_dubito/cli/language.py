@@ -7,17 +7,14 @@ from contextvars import ContextVar
 
 from p2p_dubito.i18n import ENGLISH, Language
 from p2p_dubito.i18n.catalogue import catalogue
-from p2p_dubito.i18n.system import terminal_language
-from p2p_dubito.storage.preferences import SETTINGS_FILE, home_folder, saved_preferences
+from p2p_dubito.storage.preferences import owner_language
 
 # Declaring the arguments asks for the language some fifty times, and each would read the settings again.
 _while_parsing: ContextVar[Language | None] = ContextVar("language", default=None)
 
 
 def command_language() -> Language:
-    return _while_parsing.get() or Language(
-        terminal_language(saved_preferences(home_folder() / SETTINGS_FILE))
-    )
+    return _while_parsing.get() or owner_language()
 
 
 @contextmanager

@@ -36,7 +36,7 @@ class Player(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         try:
             check_signing_key(bytes.fromhex(self.key))
         except EncodingError as error:
-            raise BadCharter(str(error)) from None
+            raise BadCharter(*error.args) from None
 
 
 class Charter(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, dict=True):
@@ -50,7 +50,10 @@ class Charter(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, dic
         try:
             charter = msgspec.convert(value, Charter)
         except (msgspec.ValidationError, DubitoError, UnicodeError) as error:
-            raise BadCharter(str(error)) from None
+            # msgspec passes on the English of our own errors, and keeps the error itself as the cause.
+            own = error.__cause__ if isinstance(error.__cause__, DubitoError) else error
+            where = str(error).removeprefix(str(own))
+            raise BadCharter(Phrase("error.charter.field", why=own, where=where)) from None
         if not is_name(charter.table):
             raise BadCharter(Phrase("error.charter.table"))
         if not least <= len(charter.players) <= MAX_PLAYERS:

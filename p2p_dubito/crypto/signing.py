@@ -5,6 +5,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 
 from p2p_dubito.crypto.errors import EncodingError, LengthError
 from p2p_dubito.crypto.hashing import digest
+from p2p_dubito.i18n import Phrase
 
 _KEY_BYTES = 32
 _FIELD = 2**255 - 19
@@ -42,11 +43,11 @@ def check_signing_key(public: bytes) -> None:
         raise LengthError(f"a signing key has {_KEY_BYTES} bytes, not {len(public)}")
     y = int.from_bytes(public, "little") % 2**255
     if y >= _FIELD:
-        raise EncodingError("the signing key is not in canonical form")
+        raise EncodingError(Phrase("error.key.form"))
     # The curve's equation gives x² = top / bottom.
     top, bottom = y * y - 1, _CURVE_D * y * y + 1
     # Orders 1 and 2 have x = 0, order 4 has y = 0, and order 8 has x² + y² = 0.
     if top * y * (top + y * y * bottom) % _FIELD == 0:
-        raise EncodingError("the signing key has small order")
+        raise EncodingError(Phrase("error.key.order"))
     if pow(top * bottom, (_FIELD - 1) // 2, _FIELD) != 1:
-        raise EncodingError("the signing key is not on the curve")
+        raise EncodingError(Phrase("error.key.curve"))

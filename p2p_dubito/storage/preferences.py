@@ -7,6 +7,9 @@ from pathlib import Path
 import msgspec
 import platformdirs
 
+from p2p_dubito.i18n import Language
+from p2p_dubito.i18n.system import terminal_language
+
 SETTINGS_FILE = "settings.json"
 SETTINGS_VERSION = 1
 
@@ -35,3 +38,8 @@ def saved_preferences(path: Path) -> dict[str, str]:
         return read_preferences(path)
     except (OSError, ValueError, RecursionError):
         return {}
+
+
+def owner_language() -> Language:
+    """The language of what this process prints outside any screen."""
+    return Language(terminal_language(saved_preferences(home_folder() / SETTINGS_FILE)))

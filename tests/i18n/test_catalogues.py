@@ -104,6 +104,11 @@ def test_every_choice_has_its_entry():
     assert wanted - ENGLISH.keys() == set()
 
 
+def test_a_refusal_reads_as_it_does_in_a_verdict():
+    for code, reason in REASONS.items():
+        assert Language("en")(f"refusal.{code}", name="Ada") == f"Ada {reason}."
+
+
 def test_no_entry_is_unused():
     keys = {key.removesuffix("@page") for key in ENGLISH if not key.startswith(FOREIGN_KEYS)}
     assert sorted(key for key in keys if not users(key)) == []
