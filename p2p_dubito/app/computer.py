@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 import trio
 
 from p2p_dubito.app.entering import Entering
-from p2p_dubito.app.home import Home, SavedGame
 from p2p_dubito.app.options import Options, Surroundings
 from p2p_dubito.app.person import checked_name
 from p2p_dubito.app.screen import Screen
@@ -21,18 +20,19 @@ from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Phrase
 from p2p_dubito.names import clean_name
 from p2p_dubito.net.background import open_background
-from p2p_dubito.net.bell import Bell
-from p2p_dubito.net.guest import refusal
-from p2p_dubito.net.listing import Nearby
-from p2p_dubito.net.transport import Address, MemoryNetwork, TcpNetwork
-from p2p_dubito.net.wire import SILENCE_TIME
+from p2p_dubito.net.change_signal import Bell
+from p2p_dubito.net.channel.kept_alive import SILENCE_TIME
+from p2p_dubito.net.channel.listing import Nearby
+from p2p_dubito.net.channel.transport import Address, MemoryNetwork, TcpNetwork
+from p2p_dubito.net.lobby.guest import refusal
 from p2p_dubito.rules.house import MAX_PLAYERS, check_seats
+from p2p_dubito.storage.home import Home, SavedGame
 from p2p_dubito.storage.past_games import PastGame
 from p2p_dubito.storage.room import try_writing
 from p2p_dubito.text import tidy
 
 if TYPE_CHECKING:
-    from p2p_dubito.net.discovery import Discovery
+    from p2p_dubito.net.discovery.discovery import Discovery
 
 _CLASSIC = Settings()
 PRACTICE = Settings(grace_ms=MAX_TIME_MS, spectators=False)  # bots do not mind waiting
@@ -162,7 +162,7 @@ class Computer:
             return self._lan
 
     async def _hold_discovery(self, task_status: "trio.TaskStatus[Discovery]") -> None:
-        from p2p_dubito.net.discovery import open_discovery  # practice starts faster without it
+        from p2p_dubito.net.discovery.discovery import open_discovery
 
         async with open_discovery(self._options.interface) as discovery:
             task_status.started(discovery)

@@ -12,7 +12,7 @@ from p2p_dubito.app.participant import Participant
 from p2p_dubito.bots.baselines import Truthful
 from p2p_dubito.bots.masks import reaction
 from p2p_dubito.bots.strategy import Strategy, ask_doubt, ask_move
-from p2p_dubito.core.situation import Situation, turn_of
+from p2p_dubito.core.seat.situation import Situation, turn_of
 from p2p_dubito.rules import events as ev
 from p2p_dubito.rules.board import Board
 from p2p_dubito.rules.moves import IllegalMove, Move

@@ -18,11 +18,11 @@ from p2p_dubito.bots.levels import Level
 from p2p_dubito.core.charter import Charter
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.errors import DubitoError
-from p2p_dubito.net.guest import refusal
+from p2p_dubito.net.channel.transport import Address, Listener
+from p2p_dubito.net.lobby.guest import refusal
 from p2p_dubito.net.table.asking import ask_for_roster
 from p2p_dubito.net.table.frames import Roster
 from p2p_dubito.net.table.roster import has_room
-from p2p_dubito.net.transport import Address, Listener
 from p2p_dubito.storage.evening import (
     FILE_NAME,
     EveningFolder,

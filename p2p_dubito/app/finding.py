@@ -10,8 +10,8 @@ from p2p_dubito.app.computer import Computer
 from p2p_dubito.app.screen import Screen
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Phrase
-from p2p_dubito.net.listing import Nearby
-from p2p_dubito.net.transport import Address
+from p2p_dubito.net.channel.listing import Nearby
+from p2p_dubito.net.channel.transport import Address
 from p2p_dubito.storage.journal import SeatTaken, read_header
 from p2p_dubito.text import tidy
 

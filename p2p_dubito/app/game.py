@@ -11,19 +11,20 @@ from p2p_dubito.app.participant import Participant, restore
 from p2p_dubito.app.person import Person
 from p2p_dubito.app.seat import Seat
 from p2p_dubito.app.standings import GameRecord
+from p2p_dubito.core.chain.transcript import evidence_transcript, messages_in, transcript
 from p2p_dubito.core.charter import Charter
-from p2p_dubito.core.contact import LocalSeats
-from p2p_dubito.core.seat import signing_key
-from p2p_dubito.core.transcript import evidence_transcript, messages_in, transcript
-from p2p_dubito.core.verdicts import Verdicts
+from p2p_dubito.core.referee.verdicts import Verdicts
+from p2p_dubito.core.seat.contact import LocalSeats
+from p2p_dubito.core.seat.secrets import signing_key
 from p2p_dubito.crypto.signing import SigningKey
 from p2p_dubito.net import frames
-from p2p_dubito.net.bell import Bell
-from p2p_dubito.net.channel import Channel, Unreachable
-from p2p_dubito.net.mesh import Routes
+from p2p_dubito.net.change_signal import Bell
+from p2p_dubito.net.channel.channel import Channel
+from p2p_dubito.net.channel.dialling import Unreachable
+from p2p_dubito.net.channel.transport import Address
+from p2p_dubito.net.mesh.mesh import Routes
+from p2p_dubito.net.mesh.worker import Report, Worker
 from p2p_dubito.net.table.frames import Deal
-from p2p_dubito.net.transport import Address
-from p2p_dubito.net.worker import Report, Worker
 from p2p_dubito.storage.journal import Header, Journal
 
 if TYPE_CHECKING:

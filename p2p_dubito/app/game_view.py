@@ -11,7 +11,7 @@ from p2p_dubito.app.participant import Participant
 from p2p_dubito.app.seat import Seat
 from p2p_dubito.app.states import Controller
 from p2p_dubito.app.view import Checks, Ending, PauseView, TableView, Task, Waiting
-from p2p_dubito.core.situation import Situation
+from p2p_dubito.core.seat.situation import Situation
 from p2p_dubito.rules import events as ev
 from p2p_dubito.rules.moves import Play
 

@@ -3,7 +3,7 @@
 import re
 import shlex
 
-from p2p_dubito.net.transport import Address
+from p2p_dubito.net.channel.transport import Address
 
 # No shell treats any of these specially between double quotes, the only kind that Windows knows.
 _HARMLESS = re.compile(r"[^\"$`\\!%]*")

@@ -9,9 +9,9 @@ from msgspec.structs import asdict
 from p2p_dubito.app.states import TableState
 from p2p_dubito.crypto.signing import SigningKey
 from p2p_dubito.net import frames
-from p2p_dubito.net.channel import Channel
+from p2p_dubito.net.channel.channel import Channel
+from p2p_dubito.net.channel.listing import TableInfo
 from p2p_dubito.net.dispatcher import ADDRESS_TIME
-from p2p_dubito.net.listing import TableInfo
 
 if TYPE_CHECKING:
     from p2p_dubito.app.table import Table

@@ -13,11 +13,11 @@ from p2p_dubito.core.charter import Charter
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.net import frames
 from p2p_dubito.net.background import first_of
-from p2p_dubito.net.cautions import Caution
-from p2p_dubito.net.guest import Guest
-from p2p_dubito.net.lobby import old_member_key
+from p2p_dubito.net.channel.transport import Address
+from p2p_dubito.net.lobby.cautions import Caution
+from p2p_dubito.net.lobby.guest import Guest
 from p2p_dubito.net.table.frames import Deal, Member, MemberState, Place, Roster
-from p2p_dubito.net.transport import Address
+from p2p_dubito.net.table.old_guests import old_member_key
 
 if TYPE_CHECKING:
     from p2p_dubito.app.table import Table

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from p2p_dubito.app.home import Home
 from p2p_dubito.bots.levels import DEFAULT_LEVEL, Level
 from p2p_dubito.bots.strategy import Strategy
-from p2p_dubito.net.transport import Network
+from p2p_dubito.net.channel.transport import Network
+from p2p_dubito.storage.home import Home
 
 if TYPE_CHECKING:
-    from p2p_dubito.net.discovery import Discovery
+    from p2p_dubito.net.discovery.discovery import Discovery
 
 
 class Options(Struct, frozen=True, kw_only=True):

@@ -14,7 +14,6 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from p2p_dubito.app.home import Home
 from p2p_dubito.audit.asker import Asker, Conviction, agreement
 from p2p_dubito.audit.check import verdict_on
 from p2p_dubito.audit.compare import Comparison, Copies, compare, find_fork
@@ -23,6 +22,7 @@ from p2p_dubito.audit.reading import Cheat, Reading, read_charter
 from p2p_dubito.audit.recall import recall
 from p2p_dubito.core.charter import Charter
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.storage.home import Home
 
 
 class OwnCopy(NamedTuple):

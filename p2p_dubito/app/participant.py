@@ -8,22 +8,22 @@ from typing import TypeVar
 import trio
 from msgspec.structs import replace
 
+from p2p_dubito.core.chain.ledger import Ledger
+from p2p_dubito.core.chain.transcript import evidence_transcript, transcript
 from p2p_dubito.core.charter import Charter
-from p2p_dubito.core.engine import Engine
-from p2p_dubito.core.ledger import Ledger
-from p2p_dubito.core.seat import Seat
-from p2p_dubito.core.situation import Intent, Situation
-from p2p_dubito.core.transcript import evidence_transcript, transcript
-from p2p_dubito.core.verdicts import Verdicts
+from p2p_dubito.core.referee.verdicts import Verdicts
+from p2p_dubito.core.seat.engine import Engine
+from p2p_dubito.core.seat.secrets import Seat
+from p2p_dubito.core.seat.situation import Intent, Situation
 from p2p_dubito.errors import DubitoError
-from p2p_dubito.files import write_private
 from p2p_dubito.i18n import Phrase
 from p2p_dubito.net import frames
-from p2p_dubito.net.bell import Bell
-from p2p_dubito.net.mesh import Mesh, Routes
-from p2p_dubito.net.peer import Peer
-from p2p_dubito.net.worker import Report, Worker, report_on
+from p2p_dubito.net.change_signal import Bell
+from p2p_dubito.net.mesh.mesh import Mesh, Routes
+from p2p_dubito.net.mesh.peer import Peer
+from p2p_dubito.net.mesh.worker import Report, Worker, report_on
 from p2p_dubito.progress import progress
+from p2p_dubito.storage.files import write_private
 from p2p_dubito.storage.journal import Journal
 
 LINGER_TIME = 5.0  # for neighbours who still lack the end of the game

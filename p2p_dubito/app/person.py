@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 import trio
 
 from p2p_dubito.bots.strategy import Strategy
-from p2p_dubito.core.seat import signing_key
+from p2p_dubito.core.seat.secrets import signing_key
 from p2p_dubito.crypto.hashing import digest
 from p2p_dubito.crypto.signing import SigningKey
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Phrase
 from p2p_dubito.names import clean_name
-from p2p_dubito.net.allowance import Allowance
 from p2p_dubito.net.table.frames import Entry, Wish
 from p2p_dubito.net.table.vouchers import vouch
+from p2p_dubito.net.token_bucket import Allowance
 from p2p_dubito.storage.evening import StoredEvening, StoredPerson, new_secret
 from p2p_dubito.text import MAX_NAME
 

@@ -9,9 +9,9 @@ import msgspec
 import trio
 
 from p2p_dubito.app.standings import GameRecord, Standing, standings
-from p2p_dubito.files import write_private
 from p2p_dubito.net.table.frames import MAX_GAMES, PIECE_BYTES, Piece, Roster, Vouchers
 from p2p_dubito.net.table.vouchers import all_vouched
+from p2p_dubito.storage.files import write_private
 
 
 class _Kept(msgspec.Struct, frozen=True):

@@ -17,11 +17,11 @@ from p2p_dubito.app.states import TableState
 from p2p_dubito.app.table_view import table_view
 from p2p_dubito.app.view import TableView
 from p2p_dubito.bots.levels import DEFAULT_LEVEL, Level
+from p2p_dubito.core.seat.situation import Intent
 from p2p_dubito.core.settings import Settings
-from p2p_dubito.core.situation import Intent
 from p2p_dubito.errors import DubitoError, TooMuchChat
 from p2p_dubito.i18n import Phrase
-from p2p_dubito.net.bell import Bell
+from p2p_dubito.net.change_signal import Bell
 from p2p_dubito.net.table.frames import Wish
 from p2p_dubito.rules.moves import DiscardSet, IllegalMove, Move, Play
 from p2p_dubito.text import MAX_CHAT, tidy

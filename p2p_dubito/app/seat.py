@@ -14,7 +14,7 @@ from p2p_dubito.bots.levels import DEFAULT_LEVEL, make_bot
 from p2p_dubito.bots.strategy import StrategyError
 from p2p_dubito.crypto.signing import SigningKey
 from p2p_dubito.net.background import first_of
-from p2p_dubito.net.bell import Bell
+from p2p_dubito.net.change_signal import Bell
 
 AWAY_MARGIN = 10.0  # before the others' patience runs out, or a third of the grace if that is less
 

@@ -9,9 +9,9 @@ from msgspec import Struct
 
 from p2p_dubito.audit.damage import Damage
 from p2p_dubito.audit.reading import read
+from p2p_dubito.core.chain.ledger import Ledger
 from p2p_dubito.core.charter import Charter
-from p2p_dubito.core.evidence import Evidence
-from p2p_dubito.core.ledger import Ledger
+from p2p_dubito.core.referee.evidence import Evidence
 from p2p_dubito.core.state import State
 from p2p_dubito.rules import events as ev
 

@@ -7,7 +7,7 @@ import trio
 
 from p2p_dubito.app.states import TableState
 from p2p_dubito.errors import DubitoError
-from p2p_dubito.net.guest import refusal
+from p2p_dubito.net.lobby.guest import refusal
 from p2p_dubito.net.table.membership import GIVE_UP_TIME
 from p2p_dubito.rules.house import MIN_PLAYERS
 

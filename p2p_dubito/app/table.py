@@ -32,14 +32,14 @@ from p2p_dubito.core.settings import Settings
 from p2p_dubito.errors import DubitoError, first_error
 from p2p_dubito.i18n import Phrase
 from p2p_dubito.net.background import first_of
-from p2p_dubito.net.bell import Bell
+from p2p_dubito.net.change_signal import Bell
+from p2p_dubito.net.channel.transport import Listener
 from p2p_dubito.net.dispatcher import Dispatcher
-from p2p_dubito.net.start_check import UnfairStart
+from p2p_dubito.net.lobby.start_check import UnfairStart
 from p2p_dubito.net.table import deals
 from p2p_dubito.net.table.chat import Chat
 from p2p_dubito.net.table.frames import Deal, Member, Roster
 from p2p_dubito.net.table.membership import Declaration, Membership
-from p2p_dubito.net.transport import Listener
 from p2p_dubito.storage.evening import EveningFolder, StoredEvening, StoredPerson
 from p2p_dubito.storage.journal import Journal
 

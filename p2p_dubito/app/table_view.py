@@ -12,7 +12,7 @@ from p2p_dubito.app.view import ChatLine, Ending, PersonView, PlayerView, TableV
 from p2p_dubito.core.charter import Charter
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Phrase
-from p2p_dubito.net.cautions import Caution, ChangedRules, table_cautions
+from p2p_dubito.net.lobby.cautions import Caution, ChangedRules, table_cautions
 from p2p_dubito.net.table.deals import draft
 from p2p_dubito.rules.house import MIN_PLAYERS
 from p2p_dubito.text import MAX_CHAT, tidy

@@ -10,7 +10,7 @@ from msgspec import Struct
 from p2p_dubito.app.standings import Standing
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.i18n import Phrase
-from p2p_dubito.net.cautions import Caution
+from p2p_dubito.net.lobby.cautions import Caution
 from p2p_dubito.net.table.frames import MemberState
 from p2p_dubito.rules.events import Event, Outcome, Played
 

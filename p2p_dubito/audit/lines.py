@@ -12,9 +12,9 @@ import msgspec
 
 from p2p_dubito.audit.source import MAX_BYTES
 from p2p_dubito.core.encoding import MAX_NUMBER, canonical
-from p2p_dubito.core.evidence import Evidence, conflict, is_ordinary
 from p2p_dubito.core.messages import Message, Position
-from p2p_dubito.core.votes import Ballot
+from p2p_dubito.core.referee.evidence import Evidence, conflict, is_ordinary
+from p2p_dubito.core.referee.votes import Ballot
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Number, Phrase
 

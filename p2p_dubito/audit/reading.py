@@ -8,14 +8,14 @@ from p2p_dubito.audit.damage import Damage, OtherGame
 from p2p_dubito.audit.lines import Line, Pool, Signed
 from p2p_dubito.audit.records import read_evidence, read_header, read_message
 from p2p_dubito.audit.source import Source, count_lines, opened, records, text_of
-from p2p_dubito.core import referee
 from p2p_dubito.core.charter import Charter
-from p2p_dubito.core.evidence import Evidence, conflict, is_ordinary
 from p2p_dubito.core.messages import Message
+from p2p_dubito.core.referee import judge
+from p2p_dubito.core.referee.evidence import Evidence, conflict, is_ordinary
+from p2p_dubito.core.referee.steps import close_step, open_epoch
+from p2p_dubito.core.referee.votes import Ballot, tally
 from p2p_dubito.core.refusals import Refusal
 from p2p_dubito.core.state import Effect, State
-from p2p_dubito.core.steps import close_step, open_epoch
-from p2p_dubito.core.votes import Ballot, tally
 from p2p_dubito.i18n import Phrase
 
 Progress = Callable[[int, int], None]
@@ -211,7 +211,7 @@ def _expected_header(values: Iterator[tuple[int, object]], expect: str | None) -
 
 def _judge(parent: State, message: Message, number: int) -> Effect:
     try:
-        return referee.check(parent, message)
+        return judge.check(parent, message)
     except Refusal as refusal:
         raise Cheat(Evidence(refusal.code, (message,)), number) from None
 

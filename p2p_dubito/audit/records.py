@@ -3,11 +3,11 @@
 from typing import Any
 
 from p2p_dubito.audit.damage import Damage
+from p2p_dubito.core.chain.transcript import FORMAT, VERSION
 from p2p_dubito.core.charter import BadCharter, Charter
 from p2p_dubito.core.encoding import is_number
-from p2p_dubito.core.evidence import Evidence
 from p2p_dubito.core.messages import Message, NotAMessage
-from p2p_dubito.core.transcript import FORMAT, VERSION
+from p2p_dubito.core.referee.evidence import Evidence
 from p2p_dubito.i18n import Phrase
 
 _HEADER_KEYS = {"format", "version", "fingerprint", "game", "charter"}

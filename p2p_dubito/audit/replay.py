@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from p2p_dubito.audit.reading import Chain
-from p2p_dubito.core.perspective import Perspective
+from p2p_dubito.core.seat.perspective import Perspective
 from p2p_dubito.rules import events as ev
 from p2p_dubito.rules.cards import rank_of
 from p2p_dubito.rules.house import Rules

@@ -3,7 +3,7 @@
 from itertools import cycle
 
 from p2p_dubito.cheats.cheat import Staged
-from p2p_dubito.core.ledger import Ledger
+from p2p_dubito.core.chain.ledger import Ledger
 
 
 def honest_ledgers(staged: Staged) -> dict[int, Ledger]:

@@ -5,8 +5,8 @@ from functools import cache
 from typing import NamedTuple
 
 from p2p_dubito.cheats.game import StagedGame
-from p2p_dubito.core.evidence import Evidence
 from p2p_dubito.core.messages import Message
+from p2p_dubito.core.referee.evidence import Evidence
 from p2p_dubito.crypto.group import Point
 from p2p_dubito.crypto.sealed import Sealed
 

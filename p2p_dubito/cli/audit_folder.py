@@ -10,7 +10,6 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from tqdm import tqdm
 
-from p2p_dubito.app.home import Home
 from p2p_dubito.app.own_games import inquire, newest_first, own_results
 from p2p_dubito.audit.answer import answer, tell_win
 from p2p_dubito.audit.asker import Asker
@@ -22,6 +21,7 @@ from p2p_dubito.cli.audit_text import COLOURS
 from p2p_dubito.cli.printing import heading, padded, say, show
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Language, Phrase
+from p2p_dubito.storage.home import Home
 from p2p_dubito.text import printable
 from p2p_dubito.ui.terminal.layout import paint
 

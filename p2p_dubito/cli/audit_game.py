@@ -12,7 +12,6 @@ from pathlib import Path
 from msgspec.structs import replace
 from tqdm import tqdm
 
-from p2p_dubito.app.home import Home
 from p2p_dubito.app.own_games import inquire, newest_first, with_earlier_games
 from p2p_dubito.audit.asker import Asker
 from p2p_dubito.audit.check import read_expectation, verdict_on
@@ -24,6 +23,7 @@ from p2p_dubito.cli.audit_text import print_account, print_working
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Language, Phrase
 from p2p_dubito.rules.events import Event
+from p2p_dubito.storage.home import Home
 from p2p_dubito.text import printable
 from p2p_dubito.ui.words.narration import narrate, onlooker
 

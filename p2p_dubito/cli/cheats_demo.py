@@ -20,9 +20,9 @@ from p2p_dubito.cheats.cheat import Staged
 from p2p_dubito.cheats.game import StagedGame
 from p2p_dubito.cli.audit_text import print_parts
 from p2p_dubito.cli.printing import heading, say, show, show_rows
-from p2p_dubito.core.ledger import Ledger
+from p2p_dubito.core.chain.ledger import Ledger
+from p2p_dubito.core.chain.transcript import transcript
 from p2p_dubito.core.messages import Message
-from p2p_dubito.core.transcript import transcript
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Language, Phrase, listed
 from p2p_dubito.ui.terminal.layout import paint

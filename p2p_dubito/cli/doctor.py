@@ -27,8 +27,8 @@ def run(args: argparse.Namespace) -> int:
 
     import trio
 
-    from p2p_dubito.net.doctor import Finding, examine
-    from p2p_dubito.net.transport import Address
+    from p2p_dubito.net.channel.transport import Address
+    from p2p_dubito.net.discovery.doctor import Finding, examine
 
     def show(label: str, text: str) -> None:
         lines = textwrap.wrap(text, _WIDTH - len(_INDENT), break_long_words=False, break_on_hyphens=False)

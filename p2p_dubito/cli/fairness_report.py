@@ -12,7 +12,6 @@ from typing import NamedTuple
 import msgspec
 from tqdm import tqdm
 
-from p2p_dubito.app.home import Home
 from p2p_dubito.app.own_games import played_here
 from p2p_dubito.audit.check import report_on
 from p2p_dubito.audit.fairness.deals import Deal, disclosed_deal, fresh_deals
@@ -33,6 +32,7 @@ from p2p_dubito.cli.printing import has_colour, heading, padded, say, show, widt
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Language, Number, Phrase
 from p2p_dubito.rules.house import MAX_PLAYERS, MIN_PLAYERS, OPTIONS
+from p2p_dubito.storage.home import Home
 from p2p_dubito.ui.terminal.layout import Style, paint
 
 _EXIT_CODES: dict[Conclusion, int] = {"uniform": 0, "biased": 1, "too-few": 3}

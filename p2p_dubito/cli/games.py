@@ -19,7 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     import json
 
-    from p2p_dubito.app.home import Home
+    from p2p_dubito.storage.home import Home
     from p2p_dubito.storage.past_games import by_evening
     from p2p_dubito.ui.words.past_games import past_game_lines
 

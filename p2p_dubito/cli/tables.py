@@ -8,7 +8,7 @@ from p2p_dubito.cli.language import command_language
 from p2p_dubito.i18n import Language, Phrase
 
 if TYPE_CHECKING:
-    from p2p_dubito.net.listing import Nearby
+    from p2p_dubito.net.channel.listing import Nearby
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 async def _look(interface: str | None) -> tuple[list["Nearby"], Phrase | None]:
-    from p2p_dubito.net.discovery import open_discovery
+    from p2p_dubito.net.discovery.discovery import open_discovery
 
     async with open_discovery(interface) as discovery:
         await discovery.look()

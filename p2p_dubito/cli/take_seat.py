@@ -14,7 +14,6 @@ import trio
 
 from p2p_dubito.app.computer import PRACTICE, Computer, open_computer
 from p2p_dubito.app.finding import find_table, resume_game
-from p2p_dubito.app.home import Home
 from p2p_dubito.app.options import Options
 from p2p_dubito.app.screen import Screen
 from p2p_dubito.app.table import Table
@@ -24,8 +23,9 @@ from p2p_dubito.cli.language import command_language
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.errors import DubitoError, first_error
 from p2p_dubito.i18n import Phrase
-from p2p_dubito.net.guest import CodeNeeded
-from p2p_dubito.net.listing import Nearby
+from p2p_dubito.net.channel.listing import Nearby
+from p2p_dubito.net.lobby.guest import CodeNeeded
+from p2p_dubito.storage.home import Home
 from p2p_dubito.ui.terminal.run import ask_code, choose_table, run_terminal
 from p2p_dubito.ui.web.phones.lending import Lending, open_lending
 

@@ -10,17 +10,19 @@ import trio
 
 from p2p_dubito.crypto.signing import SigningKey
 from p2p_dubito.net import frames
-from p2p_dubito.net.bell import Bell
-from p2p_dubito.net.channel import Channel, connect, serve
-from p2p_dubito.net.handshake import Hello
-from p2p_dubito.net.listing import TableInfo
-from p2p_dubito.net.mesh import Mesh
-from p2p_dubito.net.tls import TlsCredentials
-from p2p_dubito.net.transport import Address, Listener, Network
+from p2p_dubito.net.change_signal import Bell
+from p2p_dubito.net.channel.channel import Channel
+from p2p_dubito.net.channel.dialling import connect
+from p2p_dubito.net.channel.handshake import Hello
+from p2p_dubito.net.channel.listing import TableInfo
+from p2p_dubito.net.channel.server import serve
+from p2p_dubito.net.channel.tls import TlsCredentials
+from p2p_dubito.net.channel.transport import Address, Listener, Network
+from p2p_dubito.net.mesh.mesh import Mesh
 from p2p_dubito.version import OLDEST_WIRE_VERSION
 
 if TYPE_CHECKING:
-    from p2p_dubito.net.discovery import Discovery
+    from p2p_dubito.net.discovery.discovery import Discovery
 
 HELLO_TIME = 5.0
 ADDRESS_TIME = 2.0

@@ -6,13 +6,13 @@ from typing import Annotated, Any, TypeVar, cast, get_args
 import msgspec
 from msgspec import Meta, Struct
 
-from p2p_dubito.core.breaks import BreakBody
 from p2p_dubito.core.charter import Charter
 from p2p_dubito.core.encoding import MAX_NUMBER, canonical
-from p2p_dubito.core.rollcall import Call
+from p2p_dubito.core.seat.breaks import BreakBody
+from p2p_dubito.core.seat.roll_call import Call
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Phrase
-from p2p_dubito.net.transport import MAX_ADDRESSES, MEMORY_HOST, Address
+from p2p_dubito.net.channel.transport import MAX_ADDRESSES, MEMORY_HOST, Address
 from p2p_dubito.rules.house import MAX_PLAYERS
 from p2p_dubito.text import MAX_CHAT, MAX_NAME
 

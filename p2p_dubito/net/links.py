@@ -7,9 +7,9 @@ from typing import Generic, TypeVar
 import trio
 
 from p2p_dubito.errors import DubitoError
-from p2p_dubito.net.bell import Bell
-from p2p_dubito.net.channel import Channel
-from p2p_dubito.net.wire import Wire
+from p2p_dubito.net.change_signal import Bell
+from p2p_dubito.net.channel.channel import Channel
+from p2p_dubito.net.channel.kept_alive import Wire
 
 COURTESY = 0.5  # how long to leave the other end to dial first
 

@@ -12,10 +12,10 @@ from filelock import Timeout
 from msgspec import Struct, field
 
 from p2p_dubito.core.encoding import is_hex
-from p2p_dubito.core.seat import SECRET_BYTES
+from p2p_dubito.core.seat.secrets import SECRET_BYTES
 from p2p_dubito.errors import DubitoError
-from p2p_dubito.files import write_private
 from p2p_dubito.i18n import Phrase
+from p2p_dubito.storage.files import write_private
 from p2p_dubito.storage.journal import SeatTaken, lock_for
 
 FORMAT = "dubito-evening"

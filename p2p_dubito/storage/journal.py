@@ -13,10 +13,10 @@ from msgspec import Struct
 from p2p_dubito.core.charter import BadCharter, Charter
 from p2p_dubito.core.encoding import is_hex
 from p2p_dubito.core.messages import Message, NotAMessage
-from p2p_dubito.core.seat import SECRET_BYTES, signing_key
+from p2p_dubito.core.seat.secrets import SECRET_BYTES, signing_key
 from p2p_dubito.errors import DubitoError
-from p2p_dubito.files import sync_file, sync_folder, write_private
 from p2p_dubito.i18n import Phrase
+from p2p_dubito.storage.files import sync_file, sync_folder, write_private
 
 FORMAT = "dubito-journal"
 VERSION = 1

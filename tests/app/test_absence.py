@@ -10,7 +10,7 @@ import pytest
 import trio
 
 from p2p_dubito import audit_transcript
-from p2p_dubito.core.seat import Seat
+from p2p_dubito.core.seat.secrets import Seat
 from p2p_dubito.rules import events as ev
 from p2p_dubito.storage.journal import JournalError, SeatTaken
 from tests.support.parlour import in_turn_order, open_parlour, over, play_any, play_out, until

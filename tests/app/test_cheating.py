@@ -5,10 +5,10 @@ import os
 import pytest
 
 from p2p_dubito import audit_transcript
-from p2p_dubito.core.seat import Seat
+from p2p_dubito.core.seat.secrets import Seat
 from p2p_dubito.net import frames
-from p2p_dubito.net.channel import connect
-from p2p_dubito.net.transport import MEMORY_HOST, Address
+from p2p_dubito.net.channel.dialling import connect
+from p2p_dubito.net.channel.transport import MEMORY_HOST, Address
 from p2p_dubito.rules.moves import Play
 from p2p_dubito.storage.journal import read_header
 from tests.support.games import NAMES

@@ -5,9 +5,9 @@ import trio
 from msgspec.structs import replace
 
 from p2p_dubito import DubitoError, audit_transcript
-from p2p_dubito.net.channel import probe
+from p2p_dubito.net.channel.dialling import probe
+from p2p_dubito.net.channel.transport import MEMORY_HOST, Address
 from p2p_dubito.net.table.deals import RETURN_TIME
-from p2p_dubito.net.transport import MEMORY_HOST, Address
 from tests.support.parlour import (
     PORT,
     SMALL,

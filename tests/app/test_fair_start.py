@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from p2p_dubito import DubitoError
 from p2p_dubito.core.charter import Player
 from p2p_dubito.net import frames
-from p2p_dubito.net.cautions import ChangedRules, HardTime, MisleadingNames, OneComputer
-from p2p_dubito.net.start_check import READING_TIME, UnfairStart
+from p2p_dubito.net.lobby.cautions import ChangedRules, HardTime, MisleadingNames, OneComputer
+from p2p_dubito.net.lobby.start_check import READING_TIME, UnfairStart
 from p2p_dubito.rules.house import Rules
 from p2p_dubito.ui.terminal.narrator import Narrator
 from tests.app.test_lobby import host, join, names

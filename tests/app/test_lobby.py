@@ -8,10 +8,12 @@ from p2p_dubito import DubitoError
 from p2p_dubito.core.charter import Player
 from p2p_dubito.crypto.signing import SigningKey
 from p2p_dubito.net import frames
-from p2p_dubito.net.channel import LinkClosed, WrongCode, connect, probe
-from p2p_dubito.net.guest import CALLS, CodeNeeded
-from p2p_dubito.net.start_check import UnfairStart
-from p2p_dubito.net.wire import SILENCE_TIME
+from p2p_dubito.net.channel.channel import LinkClosed
+from p2p_dubito.net.channel.code_proof import WrongCode
+from p2p_dubito.net.channel.dialling import connect, probe
+from p2p_dubito.net.channel.kept_alive import SILENCE_TIME
+from p2p_dubito.net.lobby.guest import CALLS, CodeNeeded
+from p2p_dubito.net.lobby.start_check import UnfairStart
 from tests.support.games import Game
 from tests.support.parlour import PORT, SMALL, TABLE, open_parlour, over, play_out, until
 from tests.support.tables import serve_as

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from p2p_dubito.app.standings import GameRecord, SeatRecord, standings
 from p2p_dubito.cheats.game import make_charter, table
-from p2p_dubito.core.transcript import evidence_transcript
+from p2p_dubito.core.chain.transcript import evidence_transcript
 from tests.support.endings import caught_cheating, cheating_on_a_dropped_branch, without, won
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from p2p_dubito import audit_transcript
-from p2p_dubito.app.home import Home
+from p2p_dubito.storage.home import Home
 from tests.support.parlour import Hasty, open_parlour, over
 
 

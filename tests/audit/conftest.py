@@ -1,6 +1,6 @@
 import pytest
 
-from p2p_dubito.core import referee
+from p2p_dubito.core.referee import judge
 from tests.support.audits import game_with_removals, plain_game
 
 _JUDGED = {}
@@ -35,11 +35,11 @@ def saved(game, tmp_path):
 @pytest.fixture(autouse=True)
 def referee_that_remembers(monkeypatch):
     """The same proofs are audited hundreds of times, and what passed against a state passes again."""
-    check = referee.check
+    check = judge.check
 
     def remembering(state, message):
         if (key := (state.hash, message.id)) not in _JUDGED:
             _JUDGED[key] = check(state, message)
         return _JUDGED[key]
 
-    monkeypatch.setattr(referee, "check", remembering)
+    monkeypatch.setattr(judge, "check", remembering)

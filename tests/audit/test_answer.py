@@ -10,7 +10,6 @@ import statistics
 import pytest
 
 from p2p_dubito import DubitoError, Rules, audit_transcript
-from p2p_dubito.app.home import Home
 from p2p_dubito.audit import account
 from p2p_dubito.audit.answer import answer, own_game
 from p2p_dubito.audit.asker import Agreement, Asker, Conviction
@@ -19,9 +18,10 @@ from p2p_dubito.audit.recall import recall
 from p2p_dubito.cheats.catalogue import CLASSICS
 from p2p_dubito.cheats.game import table
 from p2p_dubito.cli import audit
-from p2p_dubito.core.transcript import write_lines
+from p2p_dubito.core.chain.transcript import write_lines
 from p2p_dubito.i18n import Language, language_codes
 from p2p_dubito.rules.cards import rank_of
+from p2p_dubito.storage.home import Home
 from tests.support.audits import command, finish, play, rewound
 from tests.vectors.files import FOLDER
 

@@ -11,9 +11,9 @@ from html.parser import HTMLParser
 import pytest
 
 from p2p_dubito import DubitoError, Rules
-from p2p_dubito.app.home import Home
 from p2p_dubito.cli import audit
 from p2p_dubito.core.settings import Settings
+from p2p_dubito.storage.home import Home
 from tests.support.audits import command, parsed, plain_game, play, rewound
 from tests.vectors.files import FOLDER
 

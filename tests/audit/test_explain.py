@@ -14,8 +14,8 @@ from p2p_dubito.audit.reading import read
 from p2p_dubito.cheats.game import table
 from p2p_dubito.cli import audit
 from p2p_dubito.cli.audit_text import print_parts
-from p2p_dubito.core.evidence import Evidence
-from p2p_dubito.core.transcript import write_lines
+from p2p_dubito.core.chain.transcript import write_lines
+from p2p_dubito.core.referee.evidence import Evidence
 from p2p_dubito.i18n import Language, Phrase
 from tests.support.audits import command, parsed
 from tests.vectors.files import FOLDER

@@ -8,7 +8,6 @@ from itertools import islice
 import pytest
 
 from p2p_dubito import DubitoError, Rules
-from p2p_dubito.app.home import Home
 from p2p_dubito.audit.fairness.deals import Deal, RiggedSeat, fresh_deals
 from p2p_dubito.audit.fairness.tails import binomial_tail, chi_squared_tail
 from p2p_dubito.audit.fairness.uniformity import alarm_share, conclude, study, threshold
@@ -16,6 +15,7 @@ from p2p_dubito.cheats.game import NAMES
 from p2p_dubito.cli import fairness
 from p2p_dubito.cli.heat_map import heat_map
 from p2p_dubito.i18n import Language
+from p2p_dubito.storage.home import Home
 from p2p_dubito.ui.terminal.layout import unpainted
 from tests.support.audits import command, rewound
 

@@ -12,7 +12,7 @@ from p2p_dubito import DubitoError, audit_transcript
 from p2p_dubito.audit import compare, lines
 from p2p_dubito.audit.check import report_on
 from p2p_dubito.cli.main import main
-from p2p_dubito.core import referee
+from p2p_dubito.core.referee import judge
 
 VERIFY = Path(__file__).parents[2] / "protocol" / "verify.py"
 PROGRAMS = {"dubito": ["-m", "p2p_dubito", "audit"], "verify.py": [VERIFY]}
@@ -58,7 +58,7 @@ def test_a_failure_inside_a_command_is_no_verdict(saved, monkeypatch, capsys, co
     def fail(*_):
         raise failure
 
-    monkeypatch.setattr(referee, "check", fail)
+    monkeypatch.setattr(judge, "check", fail)
     assert main([word.format(saved=saved) for word in command.split()]) == 70
     printed, error = capsys.readouterr()
     assert not printed and error.startswith("dubito: ")

@@ -5,11 +5,11 @@ from collections import Counter
 import pytest
 
 from p2p_dubito import audit_transcript
-from p2p_dubito.app.home import Home
 from p2p_dubito.audit.reading import read
 from p2p_dubito.cheats.game import table
 from p2p_dubito.i18n import Language
 from p2p_dubito.rules import events as ev
+from p2p_dubito.storage.home import Home
 from p2p_dubito.ui.web.review import review
 from tests.support.audits import rewound
 from tests.vectors.files import FOLDER

@@ -11,13 +11,13 @@ from btclib_secp256k1 import ffi, lib
 from btclib_secp256k1.context import ctx
 
 from p2p_dubito.core import messages
-from p2p_dubito.core.engine import Engine
-from p2p_dubito.core.seat import Seat
+from p2p_dubito.core.seat.engine import Engine
+from p2p_dubito.core.seat.secrets import Seat
 from p2p_dubito.crypto import group, shuffle
 from p2p_dubito.crypto.hashing import Context
 from p2p_dubito.crypto.sealed import Sealed
 from p2p_dubito.crypto.signing import SigningKey
-from p2p_dubito.net.peer import Peer
+from p2p_dubito.net.mesh.peer import Peer
 from tests.support.games import make_charter
 
 

@@ -14,7 +14,7 @@ import trio
 from p2p_dubito.app.computer import open_computer
 from p2p_dubito.app.options import Options
 from p2p_dubito.core.settings import Settings
-from p2p_dubito.net.transport import Address
+from p2p_dubito.net.channel.transport import Address
 from p2p_dubito.rules import events as ev
 from p2p_dubito.rules.cards import rank_of
 

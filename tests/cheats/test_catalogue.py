@@ -1,8 +1,8 @@
 import pytest
 
 from p2p_dubito.cheats.catalogue import CHEATS
-from p2p_dubito.core import referee
-from p2p_dubito.core.evidence import conflict
+from p2p_dubito.core.referee import judge
+from p2p_dubito.core.referee.evidence import conflict
 from p2p_dubito.core.refusals import REASONS, Refusal
 
 
@@ -17,7 +17,7 @@ def test_the_referee_names_the_cheat(cheat):
         assert conflict(*cheat.messages) == conflict(*cheat.messages[::-1]) == cheat.evidence
         return
     with pytest.raises(Refusal) as refusal:
-        referee.check(cheat.game.state, *cheat.messages)
+        judge.check(cheat.game.state, *cheat.messages)
     assert refusal.value.code == cheat.code
 
 

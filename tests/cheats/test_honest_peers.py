@@ -6,11 +6,11 @@ import pytest
 
 from p2p_dubito.audit.check import audit_transcript
 from p2p_dubito.cheats.catalogue import CHEATS
-from p2p_dubito.core.engine import Engine
-from p2p_dubito.core.seat import Seat
-from p2p_dubito.core.transcript import evidence_transcript, transcript
+from p2p_dubito.core.chain.transcript import evidence_transcript, transcript
+from p2p_dubito.core.seat.engine import Engine
+from p2p_dubito.core.seat.secrets import Seat
 from p2p_dubito.net import frames
-from p2p_dubito.net.peer import SYNC_INTERVAL, Peer
+from p2p_dubito.net.mesh.peer import SYNC_INTERVAL, Peer
 from tests.vectors.vector import written
 
 

@@ -6,9 +6,9 @@ from functools import cache
 import pytest
 
 from p2p_dubito.cheats.game import table
-from p2p_dubito.core.ledger import MAX_PARKED, Ledger
+from p2p_dubito.core.chain.ledger import MAX_PARKED, Ledger
+from p2p_dubito.core.chain.transcript import transcript
 from p2p_dubito.core.messages import Message
-from p2p_dubito.core.transcript import transcript
 
 
 @cache

@@ -9,7 +9,7 @@ from msgspec.structs import astuple
 
 from p2p_dubito.cheats.game import StagedGame
 from p2p_dubito.core.faces import face
-from p2p_dubito.core.perspective import Perspective
+from p2p_dubito.core.seat.perspective import Perspective
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.rules import events as ev
 from p2p_dubito.rules.cards import rank_of

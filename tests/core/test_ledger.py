@@ -4,9 +4,9 @@ from msgspec.structs import replace
 
 from p2p_dubito.audit.check import audit_transcript
 from p2p_dubito.cheats.game import table
-from p2p_dubito.core.evidence import Evidence
-from p2p_dubito.core.ledger import MAX_PARKED, MAX_PROMISE, MAX_VOTES, Ledger
-from p2p_dubito.core.transcript import evidence_transcript, transcript
+from p2p_dubito.core.chain.ledger import MAX_PARKED, MAX_PROMISE, MAX_VOTES, Ledger
+from p2p_dubito.core.chain.transcript import evidence_transcript, transcript
+from p2p_dubito.core.referee.evidence import Evidence
 
 NOWHERE = bytes(32).hex()
 

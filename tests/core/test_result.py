@@ -4,8 +4,8 @@ import pytest
 
 from p2p_dubito.audit.check import audit_transcript
 from p2p_dubito.cheats.game import table
-from p2p_dubito.core.steps import open_epoch
-from p2p_dubito.core.votes import Ballot, Carried
+from p2p_dubito.core.referee.steps import open_epoch
+from p2p_dubito.core.referee.votes import Ballot, Carried
 from p2p_dubito.rules.moves import Play
 from tests.vectors.vector import first_player
 

@@ -6,7 +6,7 @@ from itertools import combinations
 import pytest
 
 from p2p_dubito.cheats.game import table
-from p2p_dubito.core.perspective import Perspective
+from p2p_dubito.core.seat.perspective import Perspective
 from p2p_dubito.crypto.commitments import card_salt
 from p2p_dubito.crypto.group import encode_scalar, secret_sum
 from p2p_dubito.crypto.hashing import digest

@@ -10,13 +10,14 @@ import pytest
 from msgspec.structs import replace
 
 from p2p_dubito.cheats.game import StagedGame
-from p2p_dubito.core import messages, referee
-from p2p_dubito.core.engine import Engine
-from p2p_dubito.core.ledger import MAX_PARKED, Ledger
+from p2p_dubito.core import messages
+from p2p_dubito.core.chain.ledger import MAX_PARKED, Ledger
+from p2p_dubito.core.chain.transcript import messages_in, transcript
+from p2p_dubito.core.referee import judge
+from p2p_dubito.core.referee.verdicts import Verdicts
 from p2p_dubito.core.refusals import Refusal
-from p2p_dubito.core.seat import Seat
-from p2p_dubito.core.transcript import messages_in, transcript
-from p2p_dubito.core.verdicts import Verdicts
+from p2p_dubito.core.seat.engine import Engine
+from p2p_dubito.core.seat.secrets import Seat
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +41,7 @@ def follow(ledger, game, until=None):
 
 def test_many_threads_check_each_signature_and_proof_once(game, monkeypatch):
     calls = []
-    for module, name in ((referee, "check"), (messages, "verify_signature")):
+    for module, name in ((judge, "check"), (messages, "verify_signature")):
         real = getattr(module, name)
         monkeypatch.setattr(
             module, name, lambda *args, name=name, real=real: calls.append(name) or real(*args)

@@ -3,12 +3,12 @@
 import pytest
 
 from p2p_dubito.cheats.game import table
-from p2p_dubito.core import referee
-from p2p_dubito.core.evidence import Record, conflict
 from p2p_dubito.core.messages import Message
+from p2p_dubito.core.referee import judge
+from p2p_dubito.core.referee.evidence import Record, conflict
+from p2p_dubito.core.referee.votes import Ballot, tally
 from p2p_dubito.core.refusals import Refusal
 from p2p_dubito.core.state import Terms
-from p2p_dubito.core.votes import Ballot, tally
 
 TERMS = Terms(survivors=(0, 1, 2), leavers=(3,))
 
@@ -62,7 +62,7 @@ def test_only_a_well_formed_vote_is_a_ballot():
 def test_nobody_votes_once_the_game_has_ended():
     game = table("commit").remove(silent=[2]).run()
     with pytest.raises(Refusal) as refusal:
-        referee.check(game.state, game.vote(0, [0, 1]))
+        judge.check(game.state, game.vote(0, [0, 1]))
     assert refusal.value.code == "out-of-turn"
 
 

@@ -7,9 +7,9 @@ import trio
 import zeroconf
 from zeroconf import DNSIncoming
 
-from p2p_dubito.net import asking, mdns
-from p2p_dubito.net.interfaces import find_interface
-from p2p_dubito.net.transport import Address
+from p2p_dubito.net.channel.interfaces import find_interface
+from p2p_dubito.net.channel.transport import Address
+from p2p_dubito.net.discovery import mdns, queries
 
 
 class Counter:
@@ -31,7 +31,7 @@ class Counter:
 
 @pytest.fixture
 def schedule(autojump_clock, nursery):
-    schedule = asking.QuerySchedule()
+    schedule = queries.QuerySchedule()
     schedule.querier = Counter()
     nursery.start_soon(schedule.run)
     return schedule
@@ -60,7 +60,7 @@ async def test_a_table_is_asked_for_before_it_is_forgotten_but_only_while_browsi
     assert schedule.querier.times == []
     schedule.browse()
     await trio.sleep(1000)
-    assert max(schedule.querier.pauses()) <= asking.REFRESH_PAUSE + asking.FIRST_PAUSE
+    assert max(schedule.querier.pauses()) <= queries.REFRESH_PAUSE + queries.FIRST_PAUSE
 
 
 async def test_seeking_a_seat_slows_down_and_ends_with_the_need(autojump_clock, schedule):

@@ -5,20 +5,12 @@ from pathlib import Path
 import pytest
 import trio
 
-from p2p_dubito.net.channel import (
-    DIAL_TIME,
-    MAX_FRAME,
-    LinkClosed,
-    Unreachable,
-    WrongCode,
-    WrongVersion,
-    connect,
-    probe,
-)
-from p2p_dubito.net.handshake import GREETING, greeting
-from p2p_dubito.net.link import FRAME_TIME, encode_frame
-from p2p_dubito.net.tls import TlsCredentials
-from p2p_dubito.net.transport import Address, MemoryNetwork, TcpNetwork
+from p2p_dubito.net.channel.channel import FRAME_TIME, MAX_FRAME, LinkClosed, encode_frame
+from p2p_dubito.net.channel.code_proof import WrongCode
+from p2p_dubito.net.channel.dialling import DIAL_TIME, Unreachable, connect, probe
+from p2p_dubito.net.channel.handshake import GREETING, WrongVersion, greeting
+from p2p_dubito.net.channel.tls import TlsCredentials
+from p2p_dubito.net.channel.transport import Address, MemoryNetwork, TcpNetwork
 from tests.support.tables import EchoTable, WithBlackHoles, new_key
 
 

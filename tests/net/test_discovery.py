@@ -6,12 +6,12 @@ import trio
 from zeroconf import ServiceInfo
 
 from p2p_dubito.errors import DubitoError
-from p2p_dubito.net import mdns
-from p2p_dubito.net.discovery import open_discovery
-from p2p_dubito.net.interfaces import LocalAddress, remoteness
-from p2p_dubito.net.mdns import SERVICE, Announcement, read_announcement, write_announcement
-from p2p_dubito.net.nearby import LAST_RETRY, LOBBY_REFRESH, MAX_PROBES, MAX_RETRIES, TableWatch
-from p2p_dubito.net.transport import MAX_ADDRESSES, Address, MemoryNetwork, TcpNetwork
+from p2p_dubito.net.channel.interfaces import LocalAddress, remoteness
+from p2p_dubito.net.channel.transport import MAX_ADDRESSES, Address, MemoryNetwork, TcpNetwork
+from p2p_dubito.net.discovery import mdns
+from p2p_dubito.net.discovery.discovery import open_discovery
+from p2p_dubito.net.discovery.mdns import SERVICE, Announcement, read_announcement, write_announcement
+from p2p_dubito.net.discovery.nearby import LAST_RETRY, LOBBY_REFRESH, MAX_PROBES, MAX_RETRIES, TableWatch
 from tests.support.tables import EchoTable, WithBlackHoles
 
 KEY = bytes(range(32))

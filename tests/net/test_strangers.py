@@ -10,14 +10,20 @@ import trio.testing
 from msgspec.structs import asdict
 
 from p2p_dubito.crypto.signing import SigningKey
-from p2p_dubito.net import handshake, server
-from p2p_dubito.net.channel import LinkClosed, Unreachable, WrongCode, connect, probe
-from p2p_dubito.net.handshake import GREETING, HANDSHAKE_TIME, MAX_HANDSHAKE_FRAME, Hello, Status
-from p2p_dubito.net.link import Channel, encode_frame
-from p2p_dubito.net.listing import MAX_LISTING, BadListing, parse_listing
-from p2p_dubito.net.pake import GUESSES_IN_ALL, GUESSES_PER_HOST, SECONDS_PER_HOST_GUESS, GuessLimiter
-from p2p_dubito.net.tls import TlsCredentials, open_as_client, open_as_server
-from p2p_dubito.net.transport import MemoryNetwork, TcpNetwork
+from p2p_dubito.net.channel import handshake, server
+from p2p_dubito.net.channel.channel import Channel, LinkClosed, encode_frame
+from p2p_dubito.net.channel.code_proof import (
+    GUESSES_IN_ALL,
+    GUESSES_PER_HOST,
+    SECONDS_PER_HOST_GUESS,
+    GuessLimiter,
+    WrongCode,
+)
+from p2p_dubito.net.channel.dialling import Unreachable, connect, probe
+from p2p_dubito.net.channel.handshake import GREETING, HANDSHAKE_TIME, MAX_HANDSHAKE_FRAME, Hello, Status
+from p2p_dubito.net.channel.listing import MAX_LISTING, BadListing, parse_listing
+from p2p_dubito.net.channel.tls import TlsCredentials, open_as_client, open_as_server
+from p2p_dubito.net.channel.transport import MemoryNetwork, TcpNetwork
 from tests.support.tables import EchoTable, new_key
 
 LISTING = asdict(EchoTable().describe())

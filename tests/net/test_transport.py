@@ -6,10 +6,10 @@ import trio
 import trio.testing
 
 from p2p_dubito.errors import DubitoError
-from p2p_dubito.net import interfaces
-from p2p_dubito.net.channel import Unreachable, probe
-from p2p_dubito.net.race import first_to_open
-from p2p_dubito.net.transport import MAX_ADDRESSES, Address, MemoryNetwork, TcpNetwork, remote_host
+from p2p_dubito.net.channel import interfaces
+from p2p_dubito.net.channel.dialling import Unreachable, probe
+from p2p_dubito.net.channel.race import first_to_open
+from p2p_dubito.net.channel.transport import MAX_ADDRESSES, Address, MemoryNetwork, TcpNetwork, remote_host
 
 
 @pytest.fixture(params=["memory", "tcp"])

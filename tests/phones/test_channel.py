@@ -6,7 +6,7 @@ import pytest
 import trio
 import trio.testing
 
-from p2p_dubito.net.transport import Address
+from p2p_dubito.net.channel.transport import Address
 from p2p_dubito.ui.web.phones import sealed
 from p2p_dubito.ui.web.phones.address import new_secret, page_address
 from p2p_dubito.ui.web.phones.listener import MAX_CHANNELS, PhoneServer

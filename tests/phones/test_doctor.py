@@ -4,7 +4,7 @@ import pytest
 import trio
 from playwright.sync_api import expect
 
-from p2p_dubito.net.transport import Address
+from p2p_dubito.net.channel.transport import Address
 from p2p_dubito.ui.web.phones.doctor import PATIENCE, check_phone
 from tests.net.test_doctor import dubito, outcome
 

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from p2p_dubito.net.wire import SILENCE_TIME
+from p2p_dubito.net.channel.kept_alive import SILENCE_TIME
 from tests.support.namespaces import Lan
 from tests.support.players import BOT, DUBITO, SHORT_GAME, Player, finish
 

@@ -6,11 +6,11 @@ from itertools import count
 
 from msgspec.structs import replace
 
-from p2p_dubito.core.contact import LocalSeats
-from p2p_dubito.core.engine import Engine
-from p2p_dubito.core.seat import Seat
+from p2p_dubito.core.seat.contact import LocalSeats
+from p2p_dubito.core.seat.engine import Engine
+from p2p_dubito.core.seat.secrets import Seat
 from p2p_dubito.net import frames
-from p2p_dubito.net.peer import Peer
+from p2p_dubito.net.mesh.peer import Peer
 from p2p_dubito.version import WIRE_VERSION
 from tests.simulation import player
 

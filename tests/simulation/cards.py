@@ -4,7 +4,7 @@ from collections import Counter
 from functools import cache
 
 from p2p_dubito.core.faces import face
-from p2p_dubito.core.seat import Seat
+from p2p_dubito.core.seat.secrets import Seat
 from p2p_dubito.crypto.group import ORDER
 from p2p_dubito.rules import events as ev
 from p2p_dubito.rules.cards import rank_of

@@ -4,9 +4,9 @@ from msgspec.structs import replace
 
 from p2p_dubito.core.encoding import MAX_NUMBER
 from p2p_dubito.core.messages import Message
-from p2p_dubito.core.rollcall import Call
+from p2p_dubito.core.referee.votes import is_majority
+from p2p_dubito.core.seat.roll_call import Call
 from p2p_dubito.core.state import Terms
-from p2p_dubito.core.votes import is_majority
 from p2p_dubito.net.frames import Status
 
 

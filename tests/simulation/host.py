@@ -5,8 +5,8 @@ import math
 from msgspec.structs import replace
 
 from p2p_dubito.app.participant import GOODBYE_TIME, restore
-from p2p_dubito.core.contact import LocalSeats
-from p2p_dubito.core.transcript import transcript
+from p2p_dubito.core.chain.transcript import transcript
+from p2p_dubito.core.seat.contact import LocalSeats
 from p2p_dubito.net.frames import BadFrame
 from p2p_dubito.rules.house import MAX_PLAYERS
 from tests.simulation import player

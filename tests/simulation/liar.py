@@ -3,11 +3,11 @@
 import math
 from collections import defaultdict
 
-from p2p_dubito.core.ballots import BALLOT_WINDOW
+from p2p_dubito.core.chain.ledger import MAX_PARKED, MAX_VOTES
 from p2p_dubito.core.encoding import MAX_NUMBER
-from p2p_dubito.core.ledger import MAX_PARKED, MAX_VOTES
 from p2p_dubito.core.messages import Message, NotAMessage
-from p2p_dubito.core.rollcall import Call
+from p2p_dubito.core.seat.ballots import BALLOT_WINDOW
+from p2p_dubito.core.seat.roll_call import Call
 from p2p_dubito.core.state import Terms
 from p2p_dubito.net import frames
 from p2p_dubito.net.frames import MAX_POSTS, Chat, Posts, Status

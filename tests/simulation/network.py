@@ -3,7 +3,7 @@
 from collections import Counter
 from itertools import combinations
 
-from p2p_dubito.net.wire import SILENCE_TIME
+from p2p_dubito.net.channel.kept_alive import SILENCE_TIME
 
 LATENCY = 0.02
 REDIAL = 0.5

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from p2p_dubito.core.check_end import result
-from p2p_dubito.core.evidence import is_ordinary
+from p2p_dubito.core.referee.check_end import result
+from p2p_dubito.core.referee.evidence import is_ordinary
 from tests.simulation.cards import Census
 
 

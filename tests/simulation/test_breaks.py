@@ -3,11 +3,19 @@
 import pytest
 
 from p2p_dubito.cheats.game import table
-from p2p_dubito.core import breaks
-from p2p_dubito.core.breaks import MAX_AUTOMATIC_PAUSES, MAX_GIFTS, MAX_PAUSES, Away, MoreTime, Pause, Resume
-from p2p_dubito.core.contact import LocalSeats
-from p2p_dubito.core.engine import Engine
-from p2p_dubito.net.peer import Peer
+from p2p_dubito.core.seat import breaks
+from p2p_dubito.core.seat.breaks import (
+    MAX_AUTOMATIC_PAUSES,
+    MAX_GIFTS,
+    MAX_PAUSES,
+    Away,
+    MoreTime,
+    Pause,
+    Resume,
+)
+from p2p_dubito.core.seat.contact import LocalSeats
+from p2p_dubito.core.seat.engine import Engine
+from p2p_dubito.net.mesh.peer import Peer
 from p2p_dubito.rules.house import MAX_PLAYERS
 from tests.simulation.bench import Bench
 

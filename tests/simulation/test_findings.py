@@ -2,8 +2,8 @@
 
 from p2p_dubito.audit.check import audit_transcript
 from p2p_dubito.cheats.game import table
-from p2p_dubito.core.ballots import BALLOT_WINDOW
-from p2p_dubito.core.ledger import MAX_VOTES
+from p2p_dubito.core.chain.ledger import MAX_VOTES
+from p2p_dubito.core.seat.ballots import BALLOT_WINDOW
 from tests.simulation.bench import Bench
 
 

@@ -11,10 +11,10 @@ from msgspec.structs import replace
 
 from p2p_dubito.audit.check import audit_transcript
 from p2p_dubito.cheats.game import table
-from p2p_dubito.core.ledger import MAX_PARKED, MAX_PROMISE, MAX_VOTES
+from p2p_dubito.core.chain.ledger import MAX_PARKED, MAX_PROMISE, MAX_VOTES
+from p2p_dubito.core.chain.transcript import transcript
 from p2p_dubito.core.messages import MAX_MESSAGE
-from p2p_dubito.core.rollcall import Call
-from p2p_dubito.core.transcript import transcript
+from p2p_dubito.core.seat.roll_call import Call
 from p2p_dubito.net import frames
 from p2p_dubito.net.frames import Aside, BadFrame, Chat, Posts, Rematch
 from p2p_dubito.text import MAX_CHAT

@@ -4,9 +4,9 @@ import pytest
 
 from p2p_dubito.audit.check import audit_transcript
 from p2p_dubito.cheats.game import table
-from p2p_dubito.core.contact import GRACES_ALONE, LocalSeats
-from p2p_dubito.core.situation import Intent
-from p2p_dubito.core.transcript import evidence_transcript, transcript
+from p2p_dubito.core.chain.transcript import evidence_transcript, transcript
+from p2p_dubito.core.seat.contact import GRACES_ALONE, LocalSeats
+from p2p_dubito.core.seat.situation import Intent
 from p2p_dubito.net import frames
 from p2p_dubito.rules.moves import Play
 from tests.simulation.bench import Bench

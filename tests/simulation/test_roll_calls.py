@@ -3,8 +3,8 @@
 import pytest
 
 from p2p_dubito.cheats.game import table
-from p2p_dubito.core.ballots import BALLOT_WINDOW
-from p2p_dubito.core.rollcall import Call
+from p2p_dubito.core.seat.ballots import BALLOT_WINDOW
+from p2p_dubito.core.seat.roll_call import Call
 from p2p_dubito.core.state import Terms
 from p2p_dubito.net import frames
 from tests.simulation.bench import Bench

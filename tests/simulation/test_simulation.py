@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from p2p_dubito.core import ballots, contact, rollcall, votes
-from p2p_dubito.net import sync
+from p2p_dubito.core.referee import votes
+from p2p_dubito.core.seat import ballots, contact, roll_call
+from p2p_dubito.net.mesh import sync
 from p2p_dubito.storage.journal import Journal
 from tests.simulation.batch import main
 from tests.simulation.oracle import Violation
@@ -48,7 +49,7 @@ def test_it_notices_a_seat_that_sends_before_it_has_synced(monkeypatch):
 
 
 def test_it_notices_a_vote_that_needs_no_majority(monkeypatch):
-    for module in (votes, rollcall, ballots, contact):
+    for module in (votes, roll_call, ballots, contact):
         monkeypatch.setattr(module, "is_majority", lambda terms, members: True)
     assert broken_promise() in ("no minority plays on", "no fork")
 

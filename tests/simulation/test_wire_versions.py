@@ -7,8 +7,8 @@ import pytest
 
 from p2p_dubito.cheats.game import table
 from p2p_dubito.net import frames
-from p2p_dubito.net.asides import MAX_UNKNOWN_TYPES
 from p2p_dubito.net.frames import BadFrame, Chat, UnknownFrame
+from p2p_dubito.net.mesh.asides import MAX_UNKNOWN_TYPES
 from tests.simulation.bench import Bench, signed_aside
 from tests.simulation.wire_1 import is_of_wire_1
 

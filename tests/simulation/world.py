@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from p2p_dubito.core.referee.verdicts import Verdicts
 from p2p_dubito.core.settings import Settings
-from p2p_dubito.core.verdicts import Verdicts
 from p2p_dubito.rules.house import OPTIONS, ImpossibleRules, Rules
 from tests.simulation.clock import Clock
 from tests.simulation.ending import check_transcripts, due_to_finish

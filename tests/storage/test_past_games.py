@@ -7,13 +7,13 @@ from pathlib import Path
 
 import pytest
 
-from p2p_dubito.app.home import Home
 from p2p_dubito.cheats.game import NAMES, StagedGame, table
 from p2p_dubito.cli.main import main
+from p2p_dubito.core.chain.transcript import evidence_transcript
 from p2p_dubito.core.settings import Settings
-from p2p_dubito.core.transcript import evidence_transcript
 from p2p_dubito.i18n import Language, language_codes
 from p2p_dubito.rules.house import Rules
+from p2p_dubito.storage.home import Home
 from p2p_dubito.storage.past_games import EVENING_GAP, by_evening, own_record
 from p2p_dubito.ui.terminal.front import FrontDoor
 from p2p_dubito.ui.words.past_games import past_game_lines, tell_outcome, tell_rules

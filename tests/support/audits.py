@@ -6,7 +6,7 @@ import json
 
 from msgspec.structs import replace
 
-from p2p_dubito.core.ledger import Ledger
+from p2p_dubito.core.chain.ledger import Ledger
 from p2p_dubito.rules.moves import Play
 from tests.support.games import NAMES, Game
 

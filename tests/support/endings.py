@@ -5,8 +5,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from p2p_dubito.app.home import Home
 from p2p_dubito.cheats.game import make_charter, table
+from p2p_dubito.storage.home import Home
 from p2p_dubito.storage.past_games import PastGame
 
 

@@ -15,19 +15,21 @@ from msgspec.structs import asdict, replace
 
 from p2p_dubito.app.participant import restore
 from p2p_dubito.audit.check import audit_transcript
+from p2p_dubito.core.chain.transcript import transcript
 from p2p_dubito.core.charter import BadCharter, Charter
-from p2p_dubito.core.engine import Engine
 from p2p_dubito.core.messages import Message, NotAMessage
-from p2p_dubito.core.rollcall import Call
-from p2p_dubito.core.seat import Seat
+from p2p_dubito.core.seat.engine import Engine
+from p2p_dubito.core.seat.roll_call import Call
+from p2p_dubito.core.seat.secrets import Seat
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.core.state import Terms
-from p2p_dubito.core.transcript import transcript
-from p2p_dubito.net import frames, handshake, sync
-from p2p_dubito.net.link import LinkClosed, encode_frame, take_frame
-from p2p_dubito.net.listing import BadListing, TableInfo, encode_listing, parse_listing
-from p2p_dubito.net.peer import Peer
-from p2p_dubito.net.transport import Address
+from p2p_dubito.net import frames
+from p2p_dubito.net.channel import handshake
+from p2p_dubito.net.channel.channel import LinkClosed, encode_frame, take_frame
+from p2p_dubito.net.channel.listing import BadListing, TableInfo, encode_listing, parse_listing
+from p2p_dubito.net.channel.transport import Address
+from p2p_dubito.net.mesh import sync
+from p2p_dubito.net.mesh.peer import Peer
 from p2p_dubito.rules.house import Rules
 from p2p_dubito.storage.journal import Header, Journal, JournalError
 from p2p_dubito.text import printable

@@ -6,10 +6,10 @@ from contextlib import suppress
 
 import trio
 
-from p2p_dubito.net.channel import connect
-from p2p_dubito.net.handshake import GREETING
-from p2p_dubito.net.link import STREAM_ERRORS
-from p2p_dubito.net.transport import Address, TcpNetwork
+from p2p_dubito.net.channel.channel import STREAM_ERRORS
+from p2p_dubito.net.channel.dialling import connect
+from p2p_dubito.net.channel.handshake import GREETING
+from p2p_dubito.net.channel.transport import Address, TcpNetwork
 from tests.support.tables import new_key
 
 IDLE = 500

@@ -7,13 +7,13 @@ from functools import partial
 import trio
 
 from p2p_dubito.app.computer import open_computer
-from p2p_dubito.app.home import Home
 from p2p_dubito.app.options import Options, Surroundings
 from p2p_dubito.bots.baselines import Truthful
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.net.background import open_background
-from p2p_dubito.net.transport import MEMORY_HOST, Address, MemoryNetwork
+from p2p_dubito.net.channel.transport import MEMORY_HOST, Address, MemoryNetwork
 from p2p_dubito.rules.house import Rules
+from p2p_dubito.storage.home import Home
 from tests.support.games import NAMES
 
 PORT = 4000

@@ -10,9 +10,9 @@ from contextlib import AsyncExitStack, suppress
 
 import trio
 
-from p2p_dubito.net import tls
-from p2p_dubito.net.discovery import open_discovery
-from p2p_dubito.net.transport import TcpNetwork
+from p2p_dubito.net.channel import tls
+from p2p_dubito.net.channel.transport import TcpNetwork
+from p2p_dubito.net.discovery.discovery import open_discovery
 from tests.support.tables import EchoTable, new_key
 
 PATIENCE = 60

@@ -5,10 +5,10 @@ import os
 import trio
 
 from p2p_dubito.crypto.signing import SigningKey
-from p2p_dubito.net.channel import serve
-from p2p_dubito.net.listing import TableInfo
-from p2p_dubito.net.tls import TlsCredentials
-from p2p_dubito.net.transport import MemoryNetwork
+from p2p_dubito.net.channel.listing import TableInfo
+from p2p_dubito.net.channel.server import serve
+from p2p_dubito.net.channel.tls import TlsCredentials
+from p2p_dubito.net.channel.transport import MemoryNetwork
 
 
 def new_key(seed=None):

@@ -7,7 +7,7 @@ import trio
 from msgspec.structs import replace
 
 from p2p_dubito.core.settings import Settings
-from p2p_dubito.net.transport import Address
+from p2p_dubito.net.channel.transport import Address
 from p2p_dubito.rules import events as ev
 from p2p_dubito.ui.terminal.front import FrontDoor
 from tests.support.parlour import SMALL, in_turn_order, open_parlour, play_any, play_out, until

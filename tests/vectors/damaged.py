@@ -4,8 +4,8 @@ from msgspec.structs import replace
 
 from p2p_dubito.cheats.at_the_deal import rogue_card_key
 from p2p_dubito.cheats.game import table
-from p2p_dubito.core.evidence import Evidence
-from p2p_dubito.core.transcript import write_lines
+from p2p_dubito.core.chain.transcript import write_lines
+from p2p_dubito.core.referee.evidence import Evidence
 from tests.vectors.gzips import spaces, stored
 from tests.vectors.vector import Vector, last_line, written
 

@@ -9,12 +9,12 @@ from pathlib import Path
 from p2p_dubito.audit.lines import MAX_MESSAGES
 from p2p_dubito.audit.source import MAX_BYTES
 from p2p_dubito.cheats.game import table
-from p2p_dubito.core import referee
+from p2p_dubito.core.chain.transcript import write_lines
+from p2p_dubito.core.referee import judge
+from p2p_dubito.core.referee.steps import close_step, open_epoch
+from p2p_dubito.core.referee.votes import Ballot, tally
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.core.state import State, Terms
-from p2p_dubito.core.steps import close_step, open_epoch
-from p2p_dubito.core.transcript import write_lines
-from p2p_dubito.core.votes import Ballot, tally
 from p2p_dubito.rules.house import Rules
 from p2p_dubito.rules.moves import Play
 from tests.support.audits import resigned
@@ -59,7 +59,7 @@ def endless_votes():
         messages.append(vote)
         if terms.leavers:
             resume = seat.sign(state, "resume")
-            state = close_step(state, [(resume, referee.check(state, resume))])
+            state = close_step(state, [(resume, judge.check(state, resume))])
             messages.append(resume)
             terms = Terms((0,), ())
     return write_lines(game.charter, messages)

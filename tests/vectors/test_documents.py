@@ -7,7 +7,7 @@ import pytest
 
 from p2p_dubito import AuditReport
 from p2p_dubito.cheats.game import table
-from p2p_dubito.core.evidence import conflict
+from p2p_dubito.core.referee.evidence import conflict
 from p2p_dubito.crypto.hashing import digest
 
 ROOT = Path(__file__).parents[2]

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from p2p_dubito.core.transcript import write_lines
+from p2p_dubito.core.chain.transcript import write_lines
 
 # Files that a verifier need not read as ours do (SPEC 9.1).
 OTHER_FORMS = {

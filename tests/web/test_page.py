@@ -9,8 +9,8 @@ from playwright.sync_api import expect
 
 from p2p_dubito.app.view import ChatLine, Checks, Ending, PlayerView
 from p2p_dubito.core.settings import Settings
-from p2p_dubito.net.cautions import HardTime, OneComputer
-from p2p_dubito.net.listing import Nearby, TableInfo
+from p2p_dubito.net.channel.listing import Nearby, TableInfo
+from p2p_dubito.net.lobby.cautions import HardTime, OneComputer
 from p2p_dubito.rules import events as ev
 from p2p_dubito.rules.house import PRESETS
 from tests.support.endings import past_game

@@ -4,8 +4,8 @@ import os
 
 from playwright.sync_api import expect
 
-from p2p_dubito.app.home import Home
 from p2p_dubito.cheats.game import table
+from p2p_dubito.storage.home import Home
 from tests.support.endings import caught_cheating, store, won
 from tests.web.stand_in import serving, stand_in_computer
 

@@ -7,13 +7,13 @@ from p2p_dubito.audit.explain.form import explain_reading, explain_shape
 from p2p_dubito.audit.explain.proofs import relation_working, shuffle_working
 from p2p_dubito.audit.explain.working import HashCheck, Part, Values, Working, abridged, compared
 from p2p_dubito.audit.reading import Chain, Cheat
-from p2p_dubito.core.check_deal import read_cards
-from p2p_dubito.core.check_end import result
 from p2p_dubito.core.encoding import is_ascending
-from p2p_dubito.core.evidence import is_ordinary
 from p2p_dubito.core.faces import face
 from p2p_dubito.core.messages import Message, Position
-from p2p_dubito.core.referee import KINDS
+from p2p_dubito.core.referee.check_deal import read_cards
+from p2p_dubito.core.referee.check_end import result
+from p2p_dubito.core.referee.evidence import is_ordinary
+from p2p_dubito.core.referee.judge import KINDS
 from p2p_dubito.core.state import Laid, State
 from p2p_dubito.crypto import proofs
 from p2p_dubito.crypto.commitments import card_preimage, card_salt, seed_preimage

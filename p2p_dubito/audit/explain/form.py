@@ -9,7 +9,7 @@ from p2p_dubito.audit.explain.working import Part, Values, abridged, compared
 from p2p_dubito.core import bodies
 from p2p_dubito.core.encoding import unhex
 from p2p_dubito.core.messages import Message
-from p2p_dubito.core.referee import KINDS
+from p2p_dubito.core.referee.judge import KINDS
 from p2p_dubito.core.state import State
 from p2p_dubito.crypto.errors import EncodingError
 from p2p_dubito.crypto.group import POINT_BYTES, SCALAR_BYTES, Point, decode_scalar

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from p2p_dubito.audit.explain.working import Part, Values, Working, compared, lines_of, numbered, steps_of
 from p2p_dubito.audit.reading import Chain
-from p2p_dubito.core.check_deal import read_cards
 from p2p_dubito.core.messages import Message
+from p2p_dubito.core.referee.check_deal import read_cards
 from p2p_dubito.core.state import State
 from p2p_dubito.crypto.group import BASE, Point, Term, encode_scalar, point_sum, public_sum
 from p2p_dubito.crypto.hashing import Context

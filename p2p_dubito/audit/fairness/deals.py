@@ -7,12 +7,12 @@ from msgspec.structs import replace
 
 from p2p_dubito.audit.check import discarded_cards
 from p2p_dubito.audit.reading import Chain
-from p2p_dubito.core import referee
 from p2p_dubito.core.charter import Charter, Player
-from p2p_dubito.core.seat import SECRET_BYTES, Seat, signing_key
+from p2p_dubito.core.referee import judge
+from p2p_dubito.core.referee.steps import close_step
+from p2p_dubito.core.seat.secrets import SECRET_BYTES, Seat, signing_key
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.core.state import State
-from p2p_dubito.core.steps import close_step
 from p2p_dubito.crypto.hashing import Entropy, digest, encode_number
 from p2p_dubito.rules.house import Rules
 
@@ -82,10 +82,10 @@ def _deal(seats: Sequence[Seat]) -> Deal:
     state = State.first(seats[0].charter)
     while state.board is None:
         messages = [seats[seat].routine(state) for seat in state.speakers]
-        state = close_step(state, [(message, referee.check(state, message)) for message in messages])
+        state = close_step(state, [(message, judge.check(state, message)) for message in messages])
     # Nobody plays, so the seats disclose at once, to open the cards left over.
     disclosing = replace(state, phase="disclose")
     for seat in seats:
-        state = referee.check(disclosing, seat.routine(disclosing))(state)
+        state = judge.check(disclosing, seat.routine(disclosing))(state)
     hands = [seat.perspective.hand(state, seat.number) for seat in seats]
     return Deal(hands, discarded_cards(state), state.order)

@@ -10,12 +10,12 @@ from p2p_dubito.crypto.signing import SigningKey
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Phrase
 from p2p_dubito.net import frames
-from p2p_dubito.net.channel import LinkClosed
-from p2p_dubito.net.guest import call, refusal
+from p2p_dubito.net.channel.channel import LinkClosed
+from p2p_dubito.net.channel.kept_alive import SILENCE_TIME
+from p2p_dubito.net.channel.transport import Address, Network
+from p2p_dubito.net.lobby.guest import call, refusal
 from p2p_dubito.net.table.frames import AT_TABLE, Place, Roster
 from p2p_dubito.net.table.roster import is_sound
-from p2p_dubito.net.transport import Address, Network
-from p2p_dubito.net.wire import SILENCE_TIME
 from p2p_dubito.version import OLDEST_WIRE_VERSION
 
 

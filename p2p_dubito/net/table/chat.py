@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from p2p_dubito.core.encoding import canonical
 from p2p_dubito.crypto.signing import SigningKey, verify_signature
-from p2p_dubito.net.allowance import Allowance
 from p2p_dubito.net.table.frames import Roster, Said
+from p2p_dubito.net.token_bucket import Allowance
 
 CHAT_LINES = 100
 

@@ -11,7 +11,7 @@ from p2p_dubito.core.settings import Settings
 from p2p_dubito.crypto.hashing import digest
 from p2p_dubito.i18n import Phrase
 from p2p_dubito.net.frames import plain
-from p2p_dubito.net.start_check import READING_TIME, UnfairStart, check_entry
+from p2p_dubito.net.lobby.start_check import READING_TIME, UnfairStart, check_entry
 from p2p_dubito.net.table.frames import MAX_GAMES, Deal, Entry, Member, Presence, Roster
 from p2p_dubito.net.table.vouchers import all_vouched
 from p2p_dubito.rules.house import MAX_PLAYERS, MIN_PLAYERS

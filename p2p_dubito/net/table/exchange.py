@@ -5,9 +5,9 @@ from typing import Protocol
 
 import trio
 
-from p2p_dubito.net.allowance import Allowance
-from p2p_dubito.net.bell import Bell
+from p2p_dubito.net.change_signal import Bell
 from p2p_dubito.net.table.frames import MAX_GAMES, PIECE_BYTES, Fetch, Piece, Records, Vouchers
+from p2p_dubito.net.token_bucket import Allowance
 
 MAX_TRANSCRIPT = 16 * 1024 * 1024
 FETCH_TIME = 30.0

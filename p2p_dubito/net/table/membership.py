@@ -11,23 +11,23 @@ from msgspec.structs import replace
 
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.net import frames
-from p2p_dubito.net.allowance import Allowance
 from p2p_dubito.net.background import first_of
-from p2p_dubito.net.bell import Bell
-from p2p_dubito.net.channel import Channel
+from p2p_dubito.net.change_signal import Bell
+from p2p_dubito.net.channel.channel import Channel
+from p2p_dubito.net.channel.kept_alive import Wire
+from p2p_dubito.net.channel.transport import Address
 from p2p_dubito.net.dispatcher import Dispatcher
-from p2p_dubito.net.guest import refusal
 from p2p_dubito.net.links import COURTESY, Links
-from p2p_dubito.net.lobby import OldGuests
-from p2p_dubito.net.start_check import SettingsWatch
+from p2p_dubito.net.lobby.guest import refusal
+from p2p_dubito.net.lobby.start_check import SettingsWatch
 from p2p_dubito.net.table import deals, succession
 from p2p_dubito.net.table.chat import Chat
 from p2p_dubito.net.table.exchange import Exchange, RecordStore
 from p2p_dubito.net.table.frames import AT_TABLE, Entry, Frame, Goodbye, Presence, Roster, Said
+from p2p_dubito.net.table.old_guests import OldGuests
 from p2p_dubito.net.table.roster import is_barred, is_sound, is_turned_away, revise
 from p2p_dubito.net.table.vouchers import is_vouched
-from p2p_dubito.net.transport import Address
-from p2p_dubito.net.wire import Wire
+from p2p_dubito.net.token_bucket import Allowance
 
 MAX_LINKS = 32
 GIVE_UP_TIME = 30.0  # for a host to return, where this computer may not take its place

@@ -9,9 +9,9 @@ from p2p_dubito.app.computer import PRACTICE, Computer
 from p2p_dubito.app.join_line import read_join_line
 from p2p_dubito.app.screen import Screen
 from p2p_dubito.bots.levels import DEFAULT_LEVEL, LEVELS
-from p2p_dubito.net.guest import CodeNeeded
-from p2p_dubito.net.listing import Nearby
-from p2p_dubito.net.transport import Address
+from p2p_dubito.net.channel.listing import Nearby
+from p2p_dubito.net.channel.transport import Address
+from p2p_dubito.net.lobby.guest import CodeNeeded
 from p2p_dubito.ui.terminal import typed_rules
 from p2p_dubito.ui.terminal.commands import meaning_of, split_command
 from p2p_dubito.ui.terminal.game_lines import preset_lines

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from p2p_dubito.app.view import TableView
 from p2p_dubito.core.settings import Settings
-from p2p_dubito.net.cautions import ChangedRules
+from p2p_dubito.net.lobby.cautions import ChangedRules
 from p2p_dubito.ui.terminal import people, scores, summary
 from p2p_dubito.ui.terminal.game_lines import settings_line
 from p2p_dubito.ui.terminal.game_news import GameNews

@@ -6,7 +6,7 @@ from msgspec.structs import asdict
 
 from p2p_dubito.app.computer import Computer
 from p2p_dubito.i18n import Phrase
-from p2p_dubito.net.listing import Nearby
+from p2p_dubito.net.channel.listing import Nearby
 from p2p_dubito.rules.house import PRESETS
 from p2p_dubito.text import printable
 from p2p_dubito.ui.terminal.layout import paint

@@ -10,7 +10,7 @@ from p2p_dubito.app.screen import Screen
 from p2p_dubito.i18n import Language
 from p2p_dubito.i18n.system import terminal_language
 from p2p_dubito.logs import diverted_log
-from p2p_dubito.net.listing import Nearby
+from p2p_dubito.net.channel.listing import Nearby
 from p2p_dubito.ui.terminal.console import Console
 from p2p_dubito.ui.terminal.front import FrontDoor, pick_table, read_code
 from p2p_dubito.ui.terminal.keyboard import Keyboard, standard_input

@@ -3,11 +3,11 @@
 import msgspec
 
 from p2p_dubito.app.computer import Computer
-from p2p_dubito.app.home import SavedGame
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.i18n import Language
-from p2p_dubito.net.listing import Nearby
+from p2p_dubito.net.channel.listing import Nearby
 from p2p_dubito.rules.house import MAX_PLAYERS, Rules
+from p2p_dubito.storage.home import SavedGame
 from p2p_dubito.ui.web.past_games import PastGames
 from p2p_dubito.ui.words import narration as words
 

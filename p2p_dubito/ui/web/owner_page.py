@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from p2p_dubito.app.computer import PRACTICE, Computer
 from p2p_dubito.app.grants import Grant
-from p2p_dubito.app.home import SavedGame
 from p2p_dubito.app.join_line import read_join_line
 from p2p_dubito.app.screen import NotAllowed, Screen
 from p2p_dubito.app.view import TableView
@@ -15,9 +14,10 @@ from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Phrase
 from p2p_dubito.i18n.system import system_language
 from p2p_dubito.net.background import first_of
-from p2p_dubito.net.listing import Nearby
-from p2p_dubito.net.transport import Address
+from p2p_dubito.net.channel.listing import Nearby
+from p2p_dubito.net.channel.transport import Address
 from p2p_dubito.rules.house import Rules
+from p2p_dubito.storage.home import SavedGame
 from p2p_dubito.ui.web import actions as do
 from p2p_dubito.ui.web.choices import Preferences
 from p2p_dubito.ui.web.door_state import door_state

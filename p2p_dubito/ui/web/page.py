@@ -16,7 +16,7 @@ from p2p_dubito.app.view import TableView
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Language, Phrase
 from p2p_dubito.net.background import first_of
-from p2p_dubito.net.bell import Bell
+from p2p_dubito.net.change_signal import Bell
 from p2p_dubito.ui.web import actions as do
 from p2p_dubito.ui.web.choices import MENUS, Preferences
 from p2p_dubito.ui.web.page_state import table_state

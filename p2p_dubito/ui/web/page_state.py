@@ -10,7 +10,7 @@ from msgspec.structs import asdict, replace
 from p2p_dubito.app.join_line import join_line
 from p2p_dubito.app.view import TableView
 from p2p_dubito.i18n import Language, Phrase, listed
-from p2p_dubito.net.cautions import ChangedRules
+from p2p_dubito.net.lobby.cautions import ChangedRules
 from p2p_dubito.rules import events as ev
 from p2p_dubito.rules.house import Rules
 from p2p_dubito.ui.web.phones.qr import qr_rows

@@ -13,7 +13,7 @@ from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Phrase
 from p2p_dubito.names import clean_name, look_alike
 from p2p_dubito.net.background import first_of
-from p2p_dubito.net.bell import Bell
+from p2p_dubito.net.change_signal import Bell
 from p2p_dubito.ui.web import actions as do
 from p2p_dubito.ui.web.channel import PageChannel
 from p2p_dubito.ui.web.choices import Preferences

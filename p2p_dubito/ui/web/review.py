@@ -7,7 +7,6 @@ from pathlib import Path
 
 from msgspec.structs import asdict, replace
 
-from p2p_dubito.app.home import Home
 from p2p_dubito.app.own_games import inquire, lent_asker, with_earlier_games
 from p2p_dubito.app.view import TableView
 from p2p_dubito.audit import account
@@ -20,6 +19,7 @@ from p2p_dubito.audit.replay import Replay
 from p2p_dubito.audit.report import AuditReport
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Language, Phrase
+from p2p_dubito.storage.home import Home
 from p2p_dubito.ui.web.page_state import deck_state
 from p2p_dubito.ui.words.narration import narrate, onlooker
 

@@ -9,7 +9,7 @@ import trio
 from p2p_dubito.app.view import TableView
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.logs import log_fault
-from p2p_dubito.net.guest import CodeNeeded
+from p2p_dubito.net.lobby.guest import CodeNeeded
 from p2p_dubito.rules.events import Event
 from p2p_dubito.ui.web.actions import Request
 from p2p_dubito.ui.web.channel import ChannelClosed, PageChannel

@@ -3,7 +3,7 @@
 from p2p_dubito.app.view import TableView
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.i18n import Language
-from p2p_dubito.net.cautions import Caution, ChangedRules, HardTime, MisleadingNames, OneComputer
+from p2p_dubito.net.lobby.cautions import Caution, ChangedRules, HardTime, MisleadingNames, OneComputer
 from p2p_dubito.ui.words.narration import tell_duration, tell_settings
 
 

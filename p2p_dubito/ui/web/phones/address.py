@@ -4,8 +4,8 @@ import base64
 import secrets
 from ipaddress import ip_address
 
-from p2p_dubito.net.interfaces import needs_zone
-from p2p_dubito.net.transport import Listener
+from p2p_dubito.net.channel.interfaces import needs_zone
+from p2p_dubito.net.channel.transport import Listener
 
 _SECRET_BYTES = 16
 

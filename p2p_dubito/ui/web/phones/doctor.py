@@ -6,8 +6,8 @@ import trio
 
 from p2p_dubito.i18n import Language, Phrase
 from p2p_dubito.net.background import open_background
-from p2p_dubito.net.doctor import Finding
-from p2p_dubito.net.transport import TcpNetwork
+from p2p_dubito.net.channel.transport import TcpNetwork
+from p2p_dubito.net.discovery.doctor import Finding
 from p2p_dubito.ui.web.channel import PageChannel
 from p2p_dubito.ui.web.phones.address import new_secret, page_address
 from p2p_dubito.ui.web.phones.listener import PhoneServer

@@ -13,8 +13,8 @@ from p2p_dubito.app.table import Table
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Phrase
 from p2p_dubito.net.background import open_background
-from p2p_dubito.net.bell import Bell
-from p2p_dubito.net.transport import Listener
+from p2p_dubito.net.change_signal import Bell
+from p2p_dubito.net.channel.transport import Listener
 from p2p_dubito.ui.awake import keeping_awake
 from p2p_dubito.ui.web.phones.address import new_secret, page_address
 from p2p_dubito.ui.web.phones.seat_requests import SeatRequests

@@ -6,7 +6,7 @@ from ipaddress import ip_address
 from typing import NoReturn
 
 from p2p_dubito.errors import DubitoError
-from p2p_dubito.net.transport import Address, Listener
+from p2p_dubito.net.channel.transport import Address, Listener
 from p2p_dubito.ui.web.channel import ChannelClosed, PageChannel
 from p2p_dubito.ui.web.phones.sealed import MAX_SEALED_PIECE, SealedChannel
 from p2p_dubito.ui.web.serving.connections import Connection, oldest_of_busiest, serve_connections, why_closed

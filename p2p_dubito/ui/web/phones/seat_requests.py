@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Phrase
-from p2p_dubito.net.bell import Bell
+from p2p_dubito.net.change_signal import Bell
 
 MAX_WAITING = 3  # they cover part of the owner's screen
 

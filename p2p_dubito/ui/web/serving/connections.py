@@ -15,9 +15,9 @@ from typing import NoReturn, Protocol
 import trio
 
 from p2p_dubito.logs import log_fault
-from p2p_dubito.net.allowance import Allowance
-from p2p_dubito.net.link import STREAM_ERRORS
-from p2p_dubito.net.transport import remote_host
+from p2p_dubito.net.channel.channel import STREAM_ERRORS
+from p2p_dubito.net.channel.transport import remote_host
+from p2p_dubito.net.token_bucket import Allowance
 
 MAX_CONNECTIONS = 96
 MAX_FROM_ONE_ADDRESS = 32

@@ -1,0 +1,135 @@
+"""How long each seat may keep the table waiting, on this peer's own clock (SPEC 10.3).
+
+A seat has one allowance of time for each step of the game. Whatever it keeps the table waiting for draws on
+that allowance: its move, its answer to a roll call, its ballot. A vote that removes nobody opens the same
+step again, and the allowances carry on where they were, so voting buys a staller nothing.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+from p2p_dubito.core.chain.ledger import Node
+
+LEAST_TIME = 10.0  # for any duty, however much its seat has spent, unless the grace is shorter
+REFUNDS = 2  # graces that one seat can get back in one step, by coming back
+
+Duty = Literal["think", "speak", "call", "ballot"]
+
+
+class Clock(NamedTuple):
+    """What one seat owes now, from when its time counts, and when that runs out."""
+
+    duty: Duty
+    start: float
+    due: float
+
+
+class Deadlines:
+    """`node` is the head, `since` when its clocks started, and `step` the node at which its step opened."""
+
+    def __init__(self, node: Node, now: float) -> None:
+        settings = node.state.charter.settings
+        self.grace = settings.grace_ms / 1000
+        self.least = min(self.grace, LEAST_TIME)
+        self.node = self.step = node
+        self.paused = False  # no clock runs
+        self.gifts: Mapping[int, int] = {}  # graces that each seat has been given on top
+        self._doubt_time, turn_time = settings.doubt_ms / 1000, settings.turn_ms / 1000
+        self._allowances: dict[Duty, float] = {
+            "think": self.grace + turn_time,
+            "speak": self.grace,
+            "call": self.grace,
+            # A seat of wire version 1 joins a vote only once its own clock agrees.
+            "ballot": self.grace + turn_time + self._doubt_time,
+        }
+        self.restart(now)
+
+    @property
+    def doubt_until(self) -> float:
+        return self.since + self._doubt_time
+
+    @property
+    def doubted(self) -> bool:
+        return any(message.kind == "doubt" for message, _ in self.node.spoken.values())
+
+    @property
+    def thinker(self) -> int | None:
+        """The player whose choice of cards the table is waiting for."""
+        state = self.node.state
+        if state.phase == "play":
+            return state.table.turn
+        if state.phase == "answer" and not self.doubted:
+            seat = state.table.next_player
+            return None if seat in self.node.spoken else seat
+        return None
+
+    def step_duties(self) -> dict[int, Duty]:
+        """Only the seats that are on the clock: while the next player thinks, the others are not."""
+        if (thinker := self.thinker) is not None:
+            return {thinker: "think"}
+        return {seat: "speak" for seat in self.node.state.speakers if seat not in self.node.spoken}
+
+    def follow(self, head: Node, now: float) -> None:
+        if head is self.node:
+            return
+        for seat in list(self.clocks):
+            self._stop(seat, now)
+        self.node, self.since = head, now
+        if (step := _opening_of_step(head)) is not self.step:
+            self.step = step
+            self.restart(now)
+
+    def restart(self, now: float) -> None:
+        """Give every seat its whole allowance."""
+        self.since = self.step_since = now
+        self.clocks: dict[int, Clock] = {}
+        self._spent: dict[int, float] = defaultdict(float)
+        self._refunded: dict[int, float] = defaultdict(float)
+
+    def refund(self, seat: int, now: float) -> None:
+        """Give a seat that has come back the time that it has spent, as far as its refunds go."""
+        if (left := REFUNDS * self._allowances["think"] - self._refunded[seat]) > 0:
+            self._stop(seat, now)
+            amount = min(self._spent[seat], left)
+            self._spent[seat] -= amount
+            self._refunded[seat] += amount
+
+    def resume(self, now: float) -> None:
+        """After a pause everybody has come back, and the open play may be doubted afresh."""
+        self.since = now
+        for seat in self.node.state.members:
+            self._stop(seat, now)
+            self.refund(seat, now)
+
+    def owe(self, seat: int, duty: Duty | None, now: float, *, gone_for: float = 0) -> float:
+        """Say what a seat owes now, and get its deadline. Time it has been `gone_for` counts as spent."""
+        if (clock := self.clocks.get(seat)) and clock.duty == duty and not self.paused:
+            return self.due(seat)
+        self._stop(seat, now)
+        if duty is None or self.paused:
+            return math.inf
+        answering = duty in ("think", "speak") and self.node.state.phase == "answer"
+        start = max(now, self.doubt_until) if answering else now
+        due = start + max(self._allowances[duty] - max(self._spent[seat], gone_for), self.least)
+        self.clocks[seat] = Clock(duty, start, due)
+        return self.due(seat)
+
+    def due(self, seat: int) -> float:
+        """The deadline of a seat that is on the clock."""
+        return self.clocks[seat].due + self.gifts.get(seat, 0) * self.grace
+
+    def _stop(self, seat: int, now: float) -> None:
+        if clock := self.clocks.pop(seat, None):
+            spent = self._spent[seat] + max(0.0, now - clock.start)
+            self._spent[seat] = min(spent, self._allowances["think"])
+
+
+def _opening_of_step(node: Node) -> Node:
+    """Look back past the votes that have removed nobody."""
+    while node.parent and "resume" in (node.state.phase, node.parent.state.phase):
+        if node.state.members != node.parent.state.members:
+            break
+        node = node.parent
+    return node

@@ -1,0 +1,237 @@
+"""Deciding when to vote, and on which terms (SPEC 10.5).
+
+A vote carries only if every seat that it keeps signs the same terms for the same epoch, and signing halts a
+seat until some vote carries. So seats first trade calls, which bind nobody, until their terms agree.
+
+Calls cannot be trusted: a liar can tell each seat something else, and so make honest seats disagree. Hence
+the rule that keeps an honest player's seat. **Nobody is left out for what they call, only for withholding
+what an honest seat always gives**: its message in the open step, some answer to the roll call, and its ballot
+for a motion that a majority has signed. An honest seat signs such a motion whatever it thinks itself. Ballots
+and answers are signed and passed on, so what one honest seat holds against a seat, that seat has been shown
+too.
+
+Nothing here can fork the game or frame a player. That rests on the votes alone.
+"""
+
+import math
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from p2p_dubito.core.chain.ledger import MAX_VOTES, Ledger
+from p2p_dubito.core.encoding import MAX_NUMBER
+from p2p_dubito.core.referee.votes import is_majority
+from p2p_dubito.core.seat.ballots import BALLOT_WINDOW, Motion, NeedlessVotes, OpenBallots
+from p2p_dubito.core.seat.contact import Contact
+from p2p_dubito.core.seat.deadlines import Deadlines, Duty
+from p2p_dubito.core.state import Terms
+from p2p_dubito.rules.house import MAX_PLAYERS
+
+PULSE = 1.0  # seconds between calls that say the same, and between a seat's votes
+FRESH = 5.0  # how long a call stands
+ANSWER_TIME = 3.0  # a seat that has not answered the roll call by then is taken to be out of reach
+STRIDE_TIME = 2 * PULSE  # long enough for the others to join each stride
+MAX_STRIDES = 16  # in a game
+
+_Seats = Annotated[tuple[Annotated[int, Meta(ge=0, lt=MAX_PLAYERS)], ...], Meta(max_length=MAX_PLAYERS)]
+
+
+class Call(Struct, frozen=True, tag="call"):
+    """The terms that a seat would vote for at this head. Unless it is `urgent`, it only says "present"."""
+
+    head: Annotated[str, Meta(max_length=64)]
+    survivors: _Seats
+    leavers: _Seats
+    urgent: bool
+
+
+class RollCall:
+    """One seat's part in every roll call of a game. `heard` has each seat's latest call and its time."""
+
+    def __init__(self, ledger: Ledger, me: int, deadlines: Deadlines, contact: Contact) -> None:
+        self.heard: dict[int, tuple[Call, float]] = {}
+        self.needless = NeedlessVotes(ledger)
+        self.terms = Terms(ledger.head.state.survivors, ())
+        self.began: float | None = None  # since when this seat has seen a need to vote
+        self._ledger = ledger
+        self._me = me
+        self._deadlines = deadlines
+        self._contact = contact
+        self._ballots = OpenBallots(ledger, me)
+        self._defaulters: set[int] = set()  # their ballot was overdue in this roll call
+        self._called: tuple[Call | None, float] = (None, -math.inf)
+        self._backing: tuple[Terms | None, float] = (None, 0.0)  # terms that a majority calls, and since when
+        self._top: tuple[tuple[int, bool], float] = (
+            (0, False),
+            0.0,
+        )  # the epoch to join or pass, and since when
+        self._voted_at = self._nearly_late_at = -math.inf
+        self._strides = 0
+
+    @property
+    def can_carry(self) -> bool:
+        return is_majority(self.terms, self._ledger.head.state.members)
+
+    def is_live(self, now: float) -> bool:
+        return self.began is not None or any(call.urgent for call in self._calls(now).values())
+
+    def mute(self, now: float) -> set[int]:
+        """The seats that have had time to answer this roll call, and have not."""
+        if self.began is None or now < self.began + ANSWER_TIME:
+            return set()
+        return set(self._ballots.staying) - self._calls(now).keys() - {self._me}
+
+    def is_held(self, now: float) -> bool:
+        """Whether this seat hears too little of the table to start a vote (SPEC 10.4)."""
+        contact = self._contact
+        if contact.alone_since is None:
+            return contact.lost_since is not None
+        # The person's answer reaches the computer's other seats as the ballot of the person's own.
+        led = any(map(contact.is_local, self._ballots.joined(self.terms)))
+        return not (
+            contact.may_go_alone(now) or (led and set(contact.missing).isdisjoint(self.terms.survivors))
+        )
+
+    def forgive(self) -> None:
+        self._defaulters.clear()
+        self.needless.offenders.clear()
+
+    def review(self, now: float, ballots: OpenBallots) -> None:
+        """Put each seat on the clock for what it owes, and leave those whose time is up out of the terms."""
+        self._ballots, deadlines, contact = ballots, self._deadlines, self._contact
+        self._review_needless_votes(now)
+        # A halted seat may not speak, so its clock for the step stands still.
+        free = set(ballots.staying) - ballots.latest.keys()
+        duties = {seat: duty for seat, duty in deadlines.step_duties().items() if seat in free}
+        late = {seat for seat, duty in duties.items() if deadlines.owe(seat, duty, now) <= now} - {self._me}
+        alone = contact.alone_since is not None and contact.local is not None
+        if late or ballots.latest or ballots.staying != self._ledger.head.state.survivors or alone:
+            self.began = now if self.began is None else self.began
+        else:
+            self.began = None
+            self._defaulters.clear()
+        owed = self._roll_duties(now)
+        for seat in ballots.staying:
+            duty = owed.get(seat)
+            gone_for = contact.gone_for(seat, now)
+            if seat not in duties and deadlines.owe(seat, duty, now, gone_for=gone_for) <= now:
+                (self._defaulters if duty == "ballot" else late).add(seat)
+        if alone:  # its person may be reading the question, and not their cards
+            late = {seat for seat in late if seat in contact.missing}
+        out = late | self._defaulters | self.needless.offenders
+        self.terms = Terms(tuple(seat for seat in ballots.staying if seat not in out), ballots.leavers)
+        self._review_backing(now, late)
+
+    def call_due(self, now: float) -> Call | None:
+        call = Call(self._ledger.head.state.hash, *self.terms, urgent=self.began is not None)
+        last, when = self._called
+        withdrawn = last is not None and last.urgent and not call.urgent
+        if withdrawn or (self.is_live(now) and (call != last or now >= when + PULSE)):
+            self._called = call, now
+            return call
+        return None
+
+    def ballot_due(self, now: float) -> Motion | None:
+        """What to vote for now, if anything.
+
+        A motion that a majority has signed comes first, and this seat joins it whatever its own terms are.
+        Its signers could remove this seat for refusing. And they include an honest seat unless most seats
+        lie, so nobody is left out of it without cause.
+
+        Otherwise the seat votes for its own terms, once the other survivors agree. It joins their top epoch
+        if every ballot there has these terms. If not, that epoch can never carry, because a seat has one
+        ballot for each, so it starts the next.
+
+        A seat that has voted already has one reason to vote again on the same terms. While it could not hear,
+        a liar may have led another survivor to an epoch far ahead. That seat's promise stands, so the table
+        must go to it, in strides that cannot use up the epochs.
+        """
+        ballots, me = self._ballots, self._me
+        motion = ballots.majority_motion()
+        if not (motion and me in motion.terms.survivors and ballots.top([me]) < motion.epoch):
+            if not self._may_vote(now):
+                return None
+            top, joined = ballots.top(self.terms.survivors), ballots.joined(self.terms)
+            if me not in joined:
+                motion = Motion(top if joined else top + 1, self.terms)
+            elif self._to_catch_up_with & set(self.terms.survivors) and now >= self._voted_at + STRIDE_TIME:
+                self._strides += 1
+                motion = Motion(top + BALLOT_WINDOW, self.terms)
+            else:
+                return None
+        self._voted_at = now
+        return motion if motion.epoch <= MAX_NUMBER else None
+
+    def _may_vote(self, now: float) -> bool:
+        if self.began is None or not self.can_carry or self.is_held(now) or now < self._voted_at + PULSE:
+            return False
+        if len(self._ledger.ballots[self._me]) >= MAX_VOTES:
+            return False
+        others = set(self.terms.survivors) - self._agreeing(now)
+        if not others and self._me not in self._ballots.latest:
+            return True
+        # The others must see a new ballot well before ours, to tell who started the vote and who followed.
+        if now < self._top[1] + PULSE:
+            return False
+        backed, since = self._backing
+        outvoted = backed is not None and now >= since + self._deadlines.least / 2
+        return not others or (outvoted and others <= self._calls(now).keys())
+
+    @property
+    def _to_catch_up_with(self) -> set[int]:
+        """The seats that got far ahead while this one could not hear."""
+        return self._ballots.far_ahead - self.needless.open.keys() if self._strides < MAX_STRIDES else set()
+
+    def _calls(self, now: float) -> dict[int, Call]:
+        """Any call shows that its author is present, whatever it says."""
+        staying = self._ballots.staying
+        return {
+            seat: call for seat, (call, when) in self.heard.items() if now < when + FRESH and seat in staying
+        }
+
+    def _agreeing(self, now: float) -> set[int]:
+        ours = Call(self._ledger.head.state.hash, *self.terms, urgent=True)
+        callers = {seat for seat, call in self._calls(now).items() if call == ours}
+        return callers.intersection(self.terms.survivors) | self._ballots.joined(self.terms) | {self._me}
+
+    def _roll_duties(self, now: float) -> dict[int, Duty]:
+        """A seat that owes nothing at this step may be gone too, so it must answer the roll call."""
+        if self.began is None:
+            return {}
+        ballots, calls = self._ballots, self._calls(now)
+        duties: dict[int, Duty] = {seat: "call" for seat in ballots.staying if seat not in calls}
+        unsigned = ballots.holding_up() | (ballots.far_ahead if self._me in ballots.latest else set())
+        duties.update(dict.fromkeys(unsigned - self._to_catch_up_with, "ballot"))
+        duties.pop(self._me, None)
+        return duties
+
+    def _review_needless_votes(self, now: float) -> None:
+        contact, least = self._contact, self._deadlines.least
+        if self._me in self._deadlines.clocks and self._deadlines.due(self._me) - now < least / 2:
+            self._nearly_late_at = now
+        self.needless.review(
+            self._ballots,
+            cut_off=contact.lost_since is not None or now < contact.regained_at + least,
+            late=[self._me] if now < self._nearly_late_at + least else [],
+        )
+
+    def _review_backing(self, now: float, late: set[int]) -> None:
+        """Note how long these terms have had a majority of the calls, or have lacked one."""
+        ballots, members = self._ballots, self._ledger.head.state.members
+        if self.began is None:
+            self._backing = None, now
+            return
+        backed = is_majority(Terms(tuple(self._agreeing(now)), self.terms.leavers), members)
+        if (terms := self.terms if backed else None) != self._backing[0] or self.began == now:
+            self._backing = terms, now
+        elif not backed and now >= self._backing[1] + 2 * self._deadlines.least:
+            # Honest seats can differ on who voted needlessly, or signed late. Then the stricter gives way.
+            self.forgive()
+            self._backing = None, now
+        top = ballots.top(self.terms.survivors), bool(ballots.joined(self.terms))
+        if top != self._top[0]:
+            self._top = top, now
+        forgiving = Terms(tuple(seat for seat in ballots.staying if seat not in late), ballots.leavers)
+        for each in (self.terms, forgiving):
+            if not ballots.joined(each):
+                self.needless.invite(each)

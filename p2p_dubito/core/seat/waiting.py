@@ -1,0 +1,110 @@
+"""Whom a screen should say that the table waits for, and until when (SPEC 10.7).
+
+Each seat judges by its own clock, and one that has just come back has started its clock afresh. So seats tell
+their neighbours their deadlines, and every screen shows the one at which the table would really act. What
+others report changes what is shown here, and never whom this seat votes out.
+"""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+from p2p_dubito.core.seat.breaks import Breaks, BreakView
+from p2p_dubito.core.seat.contact import Contact
+from p2p_dubito.core.seat.deadlines import Deadlines
+from p2p_dubito.core.seat.roll_call import ANSWER_TIME, FRESH, RollCall
+
+_SAME_TIME = 1.0  # clocks that differ by less agree
+
+
+class Wait(NamedTuple):
+    """The seats that owe something: a message in the open step, their part in a vote, or their return.
+
+    `until` is None if the table will not go on without them by itself. A computer that is `alone` reaches no
+    other. Once their time is up it `asks` its person whether to go on.
+    """
+
+    seats: tuple[int, ...]
+    since: float
+    until: float | None
+    what: Literal["step", "vote", "return"] = "step"
+    alone: bool = False
+    asks: bool = False
+
+
+class Timers(NamedTuple):
+    """One seat's deadlines at one head, by the seat that they are for, and when it will end a pause."""
+
+    head: str
+    due: Mapping[int, float]
+    pause_until: float | None
+
+
+class SharedDeadlines:
+    """This seat's deadlines, beside those that its neighbours have `reported`."""
+
+    def __init__(self, me: int | None, deadlines: Deadlines, contact: Contact, breaks: Breaks) -> None:
+        self.reported: dict[int, Timers] = {}
+        self._me = me
+        self._deadlines = deadlines
+        self._contact = contact
+        self._breaks = breaks
+
+    @property
+    def own(self) -> Timers:
+        deadlines, pause = self._deadlines, self._breaks.view.pause
+        due = {seat: deadlines.due(seat) for seat in deadlines.clocks if self._contact.lost_since is None}
+        return Timers(deadlines.node.state.hash, due, pause.until if pause else None)
+
+    @property
+    def breaks(self) -> BreakView:
+        """A pause ends when the first seat finds its time up."""
+        view = self._breaks.view
+        if view.pause is None or view.pause.until is None:
+            return view
+        reports = (each.pause_until for each in self.reported.values() if each.pause_until is not None)
+        first = min(reports, default=view.pause.until)
+        return (
+            view._replace(pause=view.pause._replace(until=first))
+            if first < view.pause.until - _SAME_TIME
+            else view
+        )
+
+    @property
+    def own_deadline(self) -> float | None:
+        """When the table gives up on this seat's choice of cards."""
+        contact, me = self._contact, self._me
+        if me is None or contact.lost_since is not None or contact.alone_since is not None:
+            return None
+        clock = self._deadlines.clocks.get(me)
+        return self.due(me) if clock and clock.duty == "think" else None
+
+    def due(self, seat: int) -> float:
+        """When a majority but one will have given up on the seat. A liar could be that one at any time."""
+        deadlines, state = self._deadlines, self._deadlines.node.state
+        own = deadlines.due(seat)
+        reports = {judge: each.due for judge, each in self.reported.items() if each.head == state.hash}
+        times = sorted(reports.get(judge, {}).get(seat, own) for judge in state.survivors if judge != seat)
+        theirs = times[min(max(len(state.survivors) // 2 - 1, 0), len(times) - 1)] if times else own
+        # A seat that has seen the whole step knows that no honest clock is ahead of its own.
+        missed_some = self._me is None or deadlines.step_since < self._contact.regained_at + FRESH
+        if abs(theirs - own) < _SAME_TIME or (theirs < own and not missed_some):
+            return own
+        return theirs
+
+    def wait(self, roll: RollCall | None, now: float) -> Wait:
+        contact, deadlines = self._contact, self._deadlines
+        if contact.lost_since is not None and now >= contact.lost_since + ANSWER_TIME:
+            return Wait(contact.missing, contact.lost_since, None, "return")
+        due = {seat: self.due(seat) for seat in deadlines.clocks}
+        if roll and contact.alone_since is not None and now >= contact.alone_since + ANSWER_TIME:
+            overdue = set(contact.missing).isdisjoint(roll.terms.survivors)
+            asks = overdue and contact.has_person and not contact.agreed
+            return Wait(contact.missing, contact.alone_since, contact.alone_until, "return", True, asks)
+        step = tuple(seat for seat, clock in deadlines.clocks.items() if clock.duty in ("think", "speak"))
+        if roll and roll.began is not None:
+            if not roll.can_carry:
+                return Wait(tuple(sorted(due)), deadlines.since, None)
+            if voters := tuple(sorted(due.keys() - step)):
+                what: Literal["vote", "return"] = "return" if set(voters) <= set(contact.missing) else "vote"
+                return Wait(voters, roll.began, max(due[seat] for seat in voters), what)
+        return Wait(tuple(sorted(step)), deadlines.since, max((due[seat] for seat in step), default=None))
