@@ -20,7 +20,7 @@ from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Phrase
 from p2p_dubito.names import clean_name
 from p2p_dubito.net.background import open_background
-from p2p_dubito.net.change_signal import Bell
+from p2p_dubito.net.change_signal import ChangeSignal
 from p2p_dubito.net.channel.kept_alive import SILENCE_TIME
 from p2p_dubito.net.channel.listing import Nearby
 from p2p_dubito.net.channel.transport import Address, MemoryNetwork, TcpNetwork
@@ -52,7 +52,7 @@ class Computer:
         self.home = lan.home if lan else Home()
         self.autoplay = options.strategy is not None
         self.screen: Screen | None = None  # the owner's, at the latest table
-        self.seated = Bell()  # rings when that is a new one
+        self.seated = ChangeSignal()  # rings when that is a new one
         self.name = checked_name(options.name) if options.name is not None else self._usual_name()
         self._nursery = nursery
         self._options = options
@@ -178,7 +178,7 @@ class Computer:
         screen = self.screen = table.screens[table.owner]
         self._nursery.start_soon(table.run)
         await table.changed.until(lambda: screen.closed or not table.starting)
-        self.seated.ring()
+        self.seated.notify()
         return screen
 
 

@@ -37,7 +37,9 @@ async def play_as_bot(participant: Participant, strategy: Strategy, pause: Calla
         # Fixed before the cards are looked at, so that the time taken says nothing about them.
         showing = min(_SHOWING_TIME.get(type(situation.events[-1]), 0), _LONGEST_SHOWING * pause())
         ready_at = trio.current_time() + showing + pause() * _CHANCE.uniform(0.7, 1.3)
-        doubts = may_doubt and await _ask(ask_doubt, strategy, situation.seat_view(situation.state.table))
+        doubts = may_doubt and await _ask(
+            ask_doubt, strategy, situation.seat_view(situation.state.dealt_board)
+        )
         move = None if doubts or board is None else await _ask(ask_move, strategy, situation.seat_view(board))
         await trio.sleep_until(ready_at)
         with suppress(IllegalMove):  # the table has moved on meanwhile
@@ -45,7 +47,7 @@ async def play_as_bot(participant: Participant, strategy: Strategy, pause: Calla
                 _make(participant, board, move)
             else:
                 answer = participant.situation.with_doubt if doubts else participant.situation.with_pass
-                participant.intend(answer(participant.intent, situation.state.table.plays))
+                participant.intend(answer(participant.intent, situation.state.dealt_board.plays))
 
 
 async def react(

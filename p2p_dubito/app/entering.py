@@ -172,7 +172,7 @@ class Entering:
             )
         seats = len(charter.players) if header.offline else None
         async with self._table(
-            stored, Shared(_empty_roster(stored, charter.table, charter.settings, seats))
+            stored, Shared(_empty_roster(stored, charter.name, charter.settings, seats))
         ) as table:
             book = [*header.addresses, *[()] * len(charter.players)][: len(charter.players)]
             await table.take_up(

@@ -18,7 +18,7 @@ from p2p_dubito.core.seat.contact import LocalSeats
 from p2p_dubito.core.seat.secrets import signing_key
 from p2p_dubito.crypto.signing import SigningKey
 from p2p_dubito.net import frames
-from p2p_dubito.net.change_signal import Bell
+from p2p_dubito.net.change_signal import ChangeSignal
 from p2p_dubito.net.channel.channel import Channel
 from p2p_dubito.net.channel.dialling import Unreachable
 from p2p_dubito.net.channel.transport import Address
@@ -45,7 +45,7 @@ class Game:
         self._verdicts = Verdicts(charter)
         self._worker = Worker()
         self._wants_spectator = self._retired = self._recorded = False
-        self._changed = Bell()
+        self._changed = ChangeSignal()
 
     @property
     def live(self) -> bool:
@@ -128,7 +128,7 @@ class Game:
         """Follow the game as a spectator too, if the table allows that or a seat here can pass it on."""
         if not self._wants_spectator and (self.live or self.charter.settings.spectators):
             self._wants_spectator = True
-            self._changed.ring()
+            self._changed.notify()
 
     def catch_up(self, transcript: bytes) -> None:
         """Give the whole game to the peers here that still lack its end."""
@@ -141,7 +141,7 @@ class Game:
     def retire(self) -> None:
         """A later game has begun, so stop once no seat here is still playing."""
         self._retired = True
-        self._changed.ring()
+        self._changed.notify()
 
     async def leave(self) -> None:
         async with trio.open_nursery() as nursery:
@@ -171,7 +171,7 @@ class Game:
         await seat.run()
         await self._see_out(seat.participant)
         self._table.seat_done(seat)
-        self._changed.ring()
+        self._changed.notify()
 
     async def _spectate(self) -> None:
         await self._changed.until(lambda: self._wants_spectator)
@@ -203,7 +203,7 @@ class Game:
             await self._table.scores.keep(record, data, self.deal.vouchers)
 
     def _number(self, secret: str) -> int:
-        return self.charter.keys.index(signing_key(bytes.fromhex(secret)).public)
+        return self.charter.signing_keys.index(signing_key(bytes.fromhex(secret)).public)
 
     def _take_report(self, participant: Participant, report: Report) -> None:
         self._table.signal(participant)
@@ -221,7 +221,7 @@ class Game:
             self._table.refresh()
 
     async def _dial(self, own: SigningKey, seat: int, addresses: Iterable[Address], retry: bool) -> Channel:
-        table, key, voucher = self._table, self.charter.keys[seat], self.deal.vouchers[seat]
+        table, key, voucher = self._table, self.charter.signing_keys[seat], self.deal.vouchers[seat]
         known = [*addresses, *(table.membership.addresses_of(voucher.computer) if voucher else ())]
         if retry:
             known += table.dispatcher.look_up(bytes.fromhex(voucher.computer) if voucher else key)

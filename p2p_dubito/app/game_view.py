@@ -90,7 +90,7 @@ def _with_seat(view: TableView, seat: Seat) -> TableView:
 
 def _with_turn(view: TableView, participant: Participant) -> TableView:
     situation, intent = participant.situation, participant.intent
-    board = situation.state.table
+    board = situation.state.dealt_board
     can_play, chosen = situation.may_move(intent) is not None, situation.chosen(intent)
     undecided = board.doubter is None and board.taker is None
     played = (event for event in reversed(situation.events) if isinstance(event, ev.Played))
@@ -114,7 +114,7 @@ def _waiting(situation: Situation) -> Waiting | None:
     if wait is None or not wait.seats:
         return None
     task = _TASKS.get(state.phase, "deal") if wait.what == "step" else wait.what
-    if task == "answer" and wait.seats == (state.table.next_player,):
+    if task == "answer" and wait.seats == (state.dealt_board.next_player,):
         task = "play"
     return Waiting(
         seats=wait.seats, task=task, since=wait.since, until=wait.until, alone=wait.alone, asks=wait.asks

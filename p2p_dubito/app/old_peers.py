@@ -85,7 +85,7 @@ class OldHost:
             )  # fmt: skip
             members.append(member)
         places = tuple(Place(computer, ()) for computer in dict.fromkeys(each.computer for each in members))
-        roster = replace(roster, name=charter.table, settings=charter.settings, running=running)
+        roster = replace(roster, name=charter.name, settings=charter.settings, running=running)
         return replace(roster, members=tuple(members), places=places, host=members[0].computer)
 
     async def run(self) -> None:

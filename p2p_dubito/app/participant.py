@@ -13,12 +13,12 @@ from p2p_dubito.core.chain.transcript import evidence_transcript, transcript
 from p2p_dubito.core.charter import Charter
 from p2p_dubito.core.referee.verdicts import Verdicts
 from p2p_dubito.core.seat.engine import Engine
-from p2p_dubito.core.seat.secrets import Seat
+from p2p_dubito.core.seat.secrets import SeatSecrets
 from p2p_dubito.core.seat.situation import Intent, Situation
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Phrase
 from p2p_dubito.net import frames
-from p2p_dubito.net.change_signal import Bell
+from p2p_dubito.net.change_signal import ChangeSignal
 from p2p_dubito.net.mesh.mesh import Mesh, Routes
 from p2p_dubito.net.mesh.peer import Peer
 from p2p_dubito.net.mesh.worker import Report, Worker, report_on
@@ -36,7 +36,7 @@ def restore(charter: Charter, journal: Journal | None, now: float, verdicts: Ver
     """The peer that a journal describes. Without one, a spectator."""
     if journal is None:
         return Peer(Engine(charter, None, lambda messages, durable: None, now, verdicts), now)
-    seat = Seat(charter, bytes.fromhex(journal.header.secret), os.urandom)
+    seat = SeatSecrets(charter, bytes.fromhex(journal.header.secret), os.urandom)
     engine = Engine(charter, seat, journal.store, now, verdicts)
     for message in progress(journal.messages, Phrase("progress.restoring")):
         engine.restore(message)
@@ -66,7 +66,7 @@ class Participant:
         self.saved: Path | None = None
         self.evidence_saved: Path | None = None  # a second file, for proof that the transcript cannot hold
         self.finished = False  # the game is over for this peer, and its transcript is written
-        self.changed = Bell()
+        self.changed = ChangeSignal()
         self._peer = peer
         self._journal = journal
         self._transcripts = transcripts
@@ -137,7 +137,7 @@ class Participant:
 
     def _take_report(self, report: Report) -> None:
         self._report = report
-        self.changed.ring()
+        self.changed.notify()
         self._on_report(self, report)
 
     def _signal(self) -> None:

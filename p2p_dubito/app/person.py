@@ -15,7 +15,7 @@ from p2p_dubito.i18n import Phrase
 from p2p_dubito.names import clean_name
 from p2p_dubito.net.table.frames import Entry, Wish
 from p2p_dubito.net.table.vouchers import vouch
-from p2p_dubito.net.token_bucket import Allowance
+from p2p_dubito.net.token_bucket import TokenBucket
 from p2p_dubito.storage.evening import StoredEvening, StoredPerson, new_secret
 from p2p_dubito.text import MAX_NAME
 
@@ -53,7 +53,7 @@ class Person:
         self.going_home = False  # once their seat is done
         self.turned_away = False
         self.last_transcript: str | None = None
-        self.chat_rate = Allowance(0.5, 6)
+        self.chat_rate = TokenBucket(0.5, 6)
         self._evening = evening.id
         self._computer = computer_key(evening).public.hex()
         self._ready_until = math.inf if stored.wish == "ready" else -math.inf

@@ -21,7 +21,7 @@ from p2p_dubito.core.seat.situation import Intent
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.errors import DubitoError, TooMuchChat
 from p2p_dubito.i18n import Phrase
-from p2p_dubito.net.change_signal import Bell
+from p2p_dubito.net.change_signal import ChangeSignal
 from p2p_dubito.net.table.frames import Wish
 from p2p_dubito.rules.moves import DiscardSet, IllegalMove, Move, Play
 from p2p_dubito.text import MAX_CHAT, tidy
@@ -67,7 +67,7 @@ class Screen:
         self.autoplay = person is not None and person.strategy is not None
         self._view: TableView | None = None
         self._stale = True
-        self._signal = Bell()
+        self._signal = ChangeSignal()
 
     @property
     def view(self) -> TableView:
@@ -119,7 +119,7 @@ class Screen:
 
     def signal(self) -> None:
         self._stale = True
-        self._signal.ring()
+        self._signal.notify()
 
     # In a game.
 

@@ -14,7 +14,7 @@ from p2p_dubito.bots.levels import DEFAULT_LEVEL, make_bot
 from p2p_dubito.bots.strategy import StrategyError
 from p2p_dubito.crypto.signing import SigningKey
 from p2p_dubito.net.background import first_of
-from p2p_dubito.net.change_signal import Bell
+from p2p_dubito.net.change_signal import ChangeSignal
 
 AWAY_MARGIN = 10.0  # before the others' patience runs out, or a third of the grace if that is less
 
@@ -42,7 +42,7 @@ class Seat:
         self.failure: StrategyError | None = None  # why its bot left the game
         self._pause = pause
         self._say = say
-        self._swapped = Bell()
+        self._swapped = ChangeSignal()
 
     @property
     def live(self) -> bool:
@@ -74,7 +74,7 @@ class Seat:
         if self.controller in (Controller.PERSON, Controller.STAND_IN) and wanted is not self.controller:
             self.controller = moved(self.controller, wanted)
             self.participant.do(lambda peer, now: peer.set_away(away, now))
-            self._swapped.ring()
+            self._swapped.notify()
 
     async def run(self) -> None:
         """Until the game is over for this seat."""

@@ -32,7 +32,7 @@ from p2p_dubito.core.settings import Settings
 from p2p_dubito.errors import DubitoError, first_error
 from p2p_dubito.i18n import Phrase
 from p2p_dubito.net.background import first_of
-from p2p_dubito.net.change_signal import Bell
+from p2p_dubito.net.change_signal import ChangeSignal
 from p2p_dubito.net.channel.transport import Listener
 from p2p_dubito.net.dispatcher import Dispatcher
 from p2p_dubito.net.lobby.start_check import UnfairStart
@@ -61,7 +61,7 @@ class Table:
         self.options = options
         self.stored = stored
         self.state = TableState.OLD_HOST if stored.old_host else TableState.OPEN
-        self.changed = Bell()  # anything but the course of a game
+        self.changed = ChangeSignal()  # anything but the course of a game
         self.failure: DubitoError | None = None
         self.notice: DubitoError | None = None
         self.games: list[Game] = []  # the latest is last; an earlier one stays only while a seat plays on
@@ -172,7 +172,7 @@ class Table:
         unseated = any(screen.wants_to_watch for screen in self.screens.values())
         if self.game and self.roster.running and unseated:
             self.game.watch()
-        self.changed.ring()
+        self.changed.notify()
         for screen in self.screens.values():
             screen.signal()
 
@@ -195,7 +195,7 @@ class Table:
     def begin(self, charter: Charter, deal: Deal) -> None:
         """Play this game with whichever of this computer's people are in it, or else follow it."""
         game, self.changed_from, self.notice = Game(self, charter, deal), None, None
-        seated = [person for person in self.people if person.seat_key.public in charter.keys]
+        seated = [person for person in self.people if person.seat_key.public in charter.signing_keys]
         for person in seated:
             person.game = game.id
             person.wish("ready" if person.strategy else "awaited")
@@ -308,7 +308,7 @@ class Table:
         self.refresh()
 
     def _take_deal(self, charter: Charter, deal: Deal, shown: Roster) -> None:
-        seated = [person for person in self.people if person.seat_key.public in charter.keys]
+        seated = [person for person in self.people if person.seat_key.public in charter.signing_keys]
         try:
             if not all(person.may_be_dealt and not person.game for person in seated):
                 raise UnfairStart(Phrase("error.start.entry"))

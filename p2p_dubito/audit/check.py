@@ -83,7 +83,7 @@ def _table(chain: Chain) -> AuditReport:
         verdict="unfinished",
         game=charter.game.hex(),
         fingerprint=charter.fingerprint,
-        table=charter.table,
+        table=charter.name,
         settings=charter.settings,
         players=[charter.names[seat] for seat in state.order] or list(charter.names),
         removed=[name for seat, name in enumerate(charter.names) if seat not in state.members],

@@ -29,7 +29,7 @@ def read_header(line: int, value: object) -> Charter:
     except BadCharter as error:
         raise Damage("bad-header", line, error) from None
     if (value["game"], value["fingerprint"]) != (charter.game.hex(), charter.fingerprint):
-        plain = "".join((charter.table, *charter.names)).isascii()
+        plain = "".join((charter.name, *charter.names)).isascii()
         raise Damage("bad-game-id", line, None if plain else Phrase("audit.detail.recoded"))
     return charter
 

@@ -27,7 +27,7 @@ def rigged_shuffle(
 def rigged_deck(change: Callable[[Sequence[Sealed]], Sequence[Sealed]] = list, **elsewhere: Any) -> Staged:
     game = table("shuffle")
     deck = game.state.deck
-    return game, rigged_shuffle(game, point_sum(game.state.keys), deck, change(deck), **elsewhere)
+    return game, rigged_shuffle(game, point_sum(game.state.card_keys), deck, change(deck), **elsewhere)
 
 
 @cheat("bad-reveal")
@@ -96,7 +96,7 @@ def shuffle_of_a_fresh_deck() -> Staged:
     game = table("shuffle")
     unshuffled = game.state.deck
     game.step().step()
-    return game, rigged_shuffle(game, point_sum(game.state.keys), game.state.deck, unshuffled)
+    return game, rigged_shuffle(game, point_sum(game.state.card_keys), game.state.deck, unshuffled)
 
 
 @cheat("bad-shuffle")
@@ -119,7 +119,7 @@ def shuffle_drops_a_card() -> Staged:
     """A true shuffle of all the cards but one."""
     game = table("shuffle")
     rest = game.state.deck[1:]
-    return game, rigged_shuffle(game, point_sum(game.state.keys), rest, rest)
+    return game, rigged_shuffle(game, point_sum(game.state.card_keys), rest, rest)
 
 
 @cheat("out-of-turn")

@@ -150,7 +150,7 @@ def doubt_of_own_play() -> Staged:
 def doubt_after_finishing() -> Staged:
     """A player who has taken first place doubts, where they may only pass."""
     game = table(players=4, rules=replace(ITALIAN, ending="places"))
-    while not game.state.table.places:
+    while not game.state.dealt_board.places:
         game.step()
     game.step()
     return game, game.say(game.order[0], "doubt")
@@ -208,7 +208,7 @@ def handover_swaps_a_card() -> Staged:
     state, (giver, taker, _) = game.state, game.order
     given = [state.held(giver)[0], *state.in_pile(giver)[1:]]
     context, secret = state.context(giver), game.card_secret(giver)
-    cards, proof = proofs.reseal(context, secret, state.keys[taker], given, game.rng.randbytes)
+    cards, proof = proofs.reseal(context, secret, state.card_keys[taker], given, game.rng.randbytes)
     return game, game.forged(game.honest(giver), cards=texts(cards), proof=proof.hex())
 
 
@@ -218,7 +218,7 @@ def mix_swaps_a_card() -> Staged:
     game = doubted_truth().run("mix")
     taker = game.order[1]
     hand = game.state.held(taker)
-    return game, rigged_shuffle(game, game.state.keys[taker], hand, [hand[1], *hand[1:]])
+    return game, rigged_shuffle(game, game.state.card_keys[taker], hand, [hand[1], *hand[1:]])
 
 
 @cheat("bad-length")
@@ -227,7 +227,7 @@ def mix_drops_a_card() -> Staged:
     game = doubted_truth().run("mix")
     taker = game.order[1]
     rest = game.state.held(taker)[1:]
-    return game, rigged_shuffle(game, game.state.keys[taker], rest, rest)
+    return game, rigged_shuffle(game, game.state.card_keys[taker], rest, rest)
 
 
 @cheat("false-set")

@@ -12,7 +12,7 @@ from p2p_dubito.core.chain.ledger import Ledger
 from p2p_dubito.core.chain.transcript import transcript
 from p2p_dubito.core.charter import Charter, Player
 from p2p_dubito.core.messages import Message
-from p2p_dubito.core.seat.secrets import SECRET_BYTES, Seat, signing_key
+from p2p_dubito.core.seat.secrets import SECRET_BYTES, SeatSecrets, signing_key
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.core.state import Phase, State, Terms
 from p2p_dubito.rules.cards import JOKER, rank_of
@@ -32,7 +32,7 @@ def make_charter(
         Player(name=name, bot=False, key=signing_key(secret).public.hex(), nonce=rng.randbytes(32).hex())
         for name, secret in zip(names, secrets, strict=False)
     )
-    return Charter(table="Kitchen", settings=settings or Settings(), players=roster), secrets
+    return Charter(name="Kitchen", settings=settings or Settings(), players=roster), secrets
 
 
 class StagedGame:
@@ -47,7 +47,7 @@ class StagedGame:
     ) -> None:
         self.rng = random.Random(seed)
         self.charter, self.secrets = make_charter(self.rng, players, settings, names)
-        self.seats = [Seat(self.charter, secret, self.rng.randbytes) for secret in self.secrets]
+        self.seats = [SeatSecrets(self.charter, secret, self.rng.randbytes) for secret in self.secrets]
         self.ledger = Ledger(self.charter, None)
 
     # Looking at the game
@@ -58,7 +58,7 @@ class StagedGame:
 
     @property
     def turn(self) -> int:
-        return self.state.table.turn
+        return self.state.dealt_board.turn
 
     @property
     def order(self) -> tuple[int, ...]:
@@ -151,12 +151,12 @@ class StagedGame:
         return tuple(card for card in self.hand(self.turn) if rank_of(card) == rank)
 
     def truth(self, count: int = 1) -> Play:
-        ranks = (rank for rank in self.state.table.ranks_allowed if len(self.holding(rank)) >= count)
+        ranks = (rank for rank in self.state.dealt_board.ranks_allowed if len(self.holding(rank)) >= count)
         rank = next(ranks)
         return Play(self.holding(rank)[:count], rank)
 
     def bluff(self, count: int = 1) -> Play:
-        rank = self.state.table.ranks_allowed[0]
+        rank = self.state.dealt_board.ranks_allowed[0]
         others = tuple(card for card in self.hand(self.turn) if rank_of(card) not in (rank, JOKER))
         return Play(others[:count], rank)
 
@@ -168,8 +168,10 @@ class StagedGame:
         if state.phase == "answer":
             return self.say(seat, "pass")
         if state.phase == "play":
-            count = state.rules.set_size if seat == state.table.active[0] else 1
-            return self.seats[seat].move(state, Play(self.hand(seat)[:count], state.table.ranks_allowed[0]))
+            count = state.rules.set_size if seat == state.dealt_board.active[0] else 1
+            return self.seats[seat].move(
+                state, Play(self.hand(seat)[:count], state.dealt_board.ranks_allowed[0])
+            )
         return self.seats[seat].routine(state)
 
     def say(self, seat: int, kind: str) -> Message:

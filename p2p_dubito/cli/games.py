@@ -44,7 +44,7 @@ def _as_object(game: "PastGame", first_of_evening: "PastGame") -> dict[str, obje
     rules = game.charter.settings.rules
     return {
         "fingerprint": game.charter.fingerprint,
-        "table": game.charter.table,
+        "table": game.charter.name,
         "players": game.charter.names,
         "winner": name(game.winner),
         "outcome": game.outcome,

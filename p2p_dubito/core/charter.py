@@ -3,7 +3,7 @@
 from functools import cached_property
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from p2p_dubito.core.encoding import canonical, is_hex
 from p2p_dubito.core.settings import Settings
@@ -40,7 +40,7 @@ class Player(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 class Charter(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, dict=True):
-    table: str
+    name: str = field(name="table")
     settings: Settings
     players: tuple[Player, ...]
 
@@ -54,13 +54,13 @@ class Charter(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, dic
             own = error.__cause__ if isinstance(error.__cause__, DubitoError) else error
             where = str(error).removeprefix(str(own))
             raise BadCharter(Phrase("error.charter.field", why=own, where=where)) from None
-        if not is_name(charter.table):
+        if not is_name(charter.name):
             raise BadCharter(Phrase("error.charter.table"))
         if not least <= len(charter.players) <= MAX_PLAYERS:
             raise BadCharter(Phrase("error.charter.players", least=MIN_PLAYERS, most=MAX_PLAYERS))
         for player in charter.players:
             player.check()
-        if min(len(set(charter.names)), len(set(charter.keys))) < len(charter.players):
+        if min(len(set(charter.names)), len(set(charter.signing_keys))) < len(charter.players):
             raise BadCharter(Phrase("error.charter.twice"))
         if canonical(value) != canonical(charter):
             raise BadCharter(Phrase("error.charter.setting"))
@@ -71,7 +71,7 @@ class Charter(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, dic
         return digest("game", canonical(self))
 
     @cached_property
-    def keys(self) -> tuple[bytes, ...]:
+    def signing_keys(self) -> tuple[bytes, ...]:
         return tuple(bytes.fromhex(player.key) for player in self.players)
 
     @property

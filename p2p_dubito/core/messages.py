@@ -71,6 +71,6 @@ class Message(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, dic
         return msgspec.structs.replace(self, sig=key.sign("message", game + self.content).hex())
 
     def is_authentic(self, charter: Charter) -> bool:
-        return self.seat < len(charter.keys) and verify_signature(
-            charter.keys[self.seat], "message", charter.game + self.content, bytes.fromhex(self.sig)
+        return self.seat < len(charter.signing_keys) and verify_signature(
+            charter.signing_keys[self.seat], "message", charter.game + self.content, bytes.fromhex(self.sig)
         )

@@ -70,7 +70,7 @@ class State(Struct, frozen=True, kw_only=True):
 
     # The deal. Lists are by seat.
     seed_commitments: tuple[Commitment, ...] = ()
-    keys: tuple[Point, ...] = ()
+    card_keys: tuple[Point, ...] = ()
     deck: tuple[Sealed, ...] = ()
     shuffles: int = 0
     seeds: tuple[bytes, ...] = ()
@@ -103,7 +103,7 @@ class State(Struct, frozen=True, kw_only=True):
         return self.charter.settings.rules
 
     @property
-    def table(self) -> Board:
+    def dealt_board(self) -> Board:
         """The board, where the phase shows that the cards are dealt."""
         assert self.board is not None
         return self.board
@@ -123,11 +123,11 @@ class State(Struct, frozen=True, kw_only=True):
             case "shuffle":
                 return (self.shuffles,)
             case "play" | "open":
-                return (self.table.turn,)
+                return (self.dealt_board.turn,)
             case "answer":
-                return tuple(seat for seat in self.members if seat != self.table.turn)
+                return tuple(seat for seat in self.members if seat != self.dealt_board.turn)
             case "handover":
-                return tuple(sorted({laid.seat for laid in self.pile if laid.seat != self.table.taker}))
+                return tuple(sorted({laid.seat for laid in self.pile if laid.seat != self.dealt_board.taker}))
             case "mix":
                 assert self.mixer is not None
                 return (self.mixer,)

@@ -5,11 +5,11 @@ from collections.abc import Callable
 import trio
 
 
-class Bell:
+class ChangeSignal:
     def __init__(self) -> None:
-        self.next = trio.Event()  # take it before an await, so as to miss no ring during it
+        self.next = trio.Event()  # take it before an await, so as to miss no change during it
 
-    def ring(self) -> None:
+    def notify(self) -> None:
         self.next.set()
         self.next = trio.Event()
 

@@ -10,7 +10,7 @@ import trio
 
 from p2p_dubito.crypto.signing import SigningKey
 from p2p_dubito.net import frames
-from p2p_dubito.net.change_signal import Bell
+from p2p_dubito.net.change_signal import ChangeSignal
 from p2p_dubito.net.channel.channel import Channel
 from p2p_dubito.net.channel.dialling import connect
 from p2p_dubito.net.channel.handshake import Hello
@@ -62,7 +62,7 @@ class Dispatcher:
         self._discovery = discovery
         self._credentials = TlsCredentials() if listener else None
         self._meshes: dict[bytes, Mesh] = {}  # by seat key
-        self._opened = Bell()
+        self._opened = ChangeSignal()
         self._addresses: tuple[float, list[Address]] = (-math.inf, [])
 
     def addresses(self) -> list[Address]:
@@ -77,7 +77,7 @@ class Dispatcher:
 
     def open_seat(self, key: bytes, mesh: Mesh) -> None:
         self._meshes[key] = mesh
-        self._opened.ring()
+        self._opened.notify()
 
     def close_seat(self, key: bytes) -> None:
         self._meshes.pop(key, None)

@@ -7,9 +7,9 @@ from typing import Generic, TypeVar
 import trio
 
 from p2p_dubito.errors import DubitoError
-from p2p_dubito.net.change_signal import Bell
+from p2p_dubito.net.change_signal import ChangeSignal
 from p2p_dubito.net.channel.channel import Channel
-from p2p_dubito.net.channel.kept_alive import Wire
+from p2p_dubito.net.channel.kept_alive import KeptAliveChannel
 
 COURTESY = 0.5  # how long to leave the other end to dial first
 
@@ -32,17 +32,17 @@ class Links(Generic[PeerId]):
         me: PeerId | None,
         dial: Callable[[PeerId, bool], Awaitable[Channel]],
         hello: Callable[[], bytes],
-        serve: Callable[[PeerId, Wire], Awaitable[None]],
+        serve: Callable[[PeerId, KeptAliveChannel], Awaitable[None]],
     ) -> None:
-        self.open: dict[PeerId, Wire] = {}
+        self.open: dict[PeerId, KeptAliveChannel] = {}
         self.wanted: set[PeerId] = set()
         self._me: PeerId | None = me
         self._dial: Callable[[PeerId, bool], Awaitable[Channel]] = dial
         self._hello = hello
-        self._serve: Callable[[PeerId, Wire], Awaitable[None]] = serve
+        self._serve: Callable[[PeerId, KeptAliveChannel], Awaitable[None]] = serve
         self._dialling: set[PeerId] = set()
         self._hung_up = False
-        self._changed = Bell()
+        self._changed = ChangeSignal()
 
     def keep(
         self, nursery: trio.Nursery, peers: Collection[PeerId], pause: Callable[[PeerId], float]
@@ -64,13 +64,13 @@ class Links(Generic[PeerId]):
             return
         if old:
             old.drop()
-        link = self.open[peer] = Wire(channel)
+        link = self.open[peer] = KeptAliveChannel(channel)
         try:
             await self._serve(peer, link)
         finally:
             if self.open.get(peer) is link:
                 del self.open[peer]
-                self._changed.ring()
+                self._changed.notify()
 
     async def hang_up(self) -> None:
         """Send what is waiting, and close every link for good."""
@@ -101,7 +101,7 @@ class Links(Generic[PeerId]):
         except DubitoError:
             _log.debug("No link to %.8s yet", peer)
 
-    def _outranks(self, link: Wire, peer: PeerId) -> bool:
+    def _outranks(self, link: KeptAliveChannel, peer: PeerId) -> bool:
         """When two dials cross, both ends keep the lower id's. Otherwise the newer link is the live one."""
         dialled_by_lower = (link.channel.address is not None) == (self._me is not None and self._me < peer)
         return dialled_by_lower and trio.current_time() < link.opened_at + _CROSSING

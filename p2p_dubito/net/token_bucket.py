@@ -1,7 +1,7 @@
 """A token bucket: how much of something a peer may do."""
 
 
-class Allowance:
+class TokenBucket:
     def __init__(self, per_second: float, burst: float) -> None:
         self._rate = per_second
         self._burst = self._left = burst

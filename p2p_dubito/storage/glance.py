@@ -71,7 +71,7 @@ def read_charter(path: Path) -> Charter | None:
         charter = _HEADER.decode(line.decode("utf-8-sig")).charter
     except _UNREADABLE:
         return None
-    return charter if all(map(is_name, (charter.table, *charter.names))) else None
+    return charter if all(map(is_name, (charter.name, *charter.names))) else None
 
 
 def glance(path: Path, charter: Charter, seat: int | None) -> Glance:

@@ -152,7 +152,7 @@ class Home:
 
 def _saved(path: Path, charter: Charter, seat: int | None) -> SavedGame:
     name = "" if seat is None else charter.names[seat]
-    return SavedGame(path, charter.table, charter.names, name, path.stat().st_mtime, charter.fingerprint)
+    return SavedGame(path, charter.name, charter.names, name, path.stat().st_mtime, charter.fingerprint)
 
 
 def _newest_first(games: Iterable[SavedGame]) -> list[SavedGame]:

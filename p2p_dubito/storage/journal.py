@@ -181,9 +181,9 @@ def read_header(path: Path) -> tuple[Header, Charter, int]:
         raise _damaged(path, 1) from None
     if not (line.endswith(b"\n") and is_hex(header.secret, SECRET_BYTES)):
         raise _damaged(path, 1)
-    if (key := signing_key(bytes.fromhex(header.secret)).public) not in charter.keys:
+    if (key := signing_key(bytes.fromhex(header.secret)).public) not in charter.signing_keys:
         raise _damaged(path, 1)
-    return header, charter, charter.keys.index(key)
+    return header, charter, charter.signing_keys.index(key)
 
 
 def in_use(path: Path) -> bool:

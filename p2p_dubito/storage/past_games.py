@@ -101,13 +101,13 @@ def by_evening(games: Sequence[PastGame]) -> list[Evening]:
     loose: dict[str, list[PastGame]] = {}  # by table, the evening that an earlier game may still join
     for group in tied.values():
         game = group[0]
-        later = loose.get(game.charter.table) if len(group) == 1 else None
+        later = loose.get(game.charter.name) if len(group) == 1 else None
         if later and later[-1].when - game.when <= EVENING_GAP:
             later.append(game)
             continue
         evenings.append(group)
         if len(group) == 1:
-            loose[game.charter.table] = group
+            loose[game.charter.name] = group
     return [tuple(evening) for evening in evenings]
 
 

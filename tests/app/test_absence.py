@@ -10,7 +10,7 @@ import pytest
 import trio
 
 from p2p_dubito import audit_transcript
-from p2p_dubito.core.seat.secrets import Seat
+from p2p_dubito.core.seat.secrets import SeatSecrets
 from p2p_dubito.rules import events as ev
 from p2p_dubito.storage.journal import JournalError, SeatTaken
 from tests.support.parlour import in_turn_order, open_parlour, over, play_any, play_out, until
@@ -175,8 +175,8 @@ async def test_a_failed_deal_is_void_and_names_who_held_it_up(no_threads, autoju
             raise JournalError("gone")
         return deal(seat, state)
 
-    deal = Seat._deal
-    monkeypatch.setattr(Seat, "_deal", stall)
+    deal = SeatSecrets._deal
+    monkeypatch.setattr(SeatSecrets, "_deal", stall)
     async with open_parlour() as parlour:
         ada = await (await parlour.computer("Ada")).host(seats=4, bots=3)
         (view,) = await over(ada)

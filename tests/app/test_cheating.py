@@ -5,7 +5,7 @@ import os
 import pytest
 
 from p2p_dubito import audit_transcript
-from p2p_dubito.core.seat.secrets import Seat
+from p2p_dubito.core.seat.secrets import SeatSecrets
 from p2p_dubito.net import frames
 from p2p_dubito.net.channel.dialling import connect
 from p2p_dubito.net.channel.transport import MEMORY_HOST, Address
@@ -42,7 +42,9 @@ async def test_proven_cheating_ends_the_game_for_every_honest_player(
         watcher = await (await parlour.computer("Ivo")).watch(TABLE)
         await until(watcher, lambda view: view.events)
         cheat, absent = honest.pop(position), honest.pop()
-        seat = Seat(cheat.participant.charter, bytes.fromhex(header(parlour, cheat).secret), os.urandom)
+        seat = SeatSecrets(
+            cheat.participant.charter, bytes.fromhex(header(parlour, cheat).secret), os.urandom
+        )
         messages = plays(seat, cheat, count)
         await parlour.crash(NAMES[seat.number], NAMES[absent.view.me])
 

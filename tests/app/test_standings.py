@@ -25,7 +25,7 @@ def test_a_caught_bluff_counts_for_both_and_a_wrong_doubt_for_neither():
     game.move(game.truth()).answer(next(seat for seat in game.order if seat != game.turn))
     record = record_of(game.run())
     assert (record.game, record.charter) == (game.charter.game.hex(), game.charter)
-    assert (record.outcome, record.winner) == ("won", game.state.table.places[0])
+    assert (record.outcome, record.winner) == ("won", game.state.dealt_board.places[0])
     expected = {liar: SeatRecord(bluffs_caught=1), doubter: SeatRecord(good_doubts=1)}
     assert record.seats == tuple(expected.get(seat, SeatRecord()) for seat in range(4))
 
@@ -52,7 +52,7 @@ def test_a_game_that_never_closed_has_no_record(phase):
 
 def test_a_transcript_that_was_tampered_with_has_no_record():
     game = won()
-    data, winner = game.transcript(), game.state.table.places[0]
+    data, winner = game.transcript(), game.state.dealt_board.places[0]
     stolen = data.replace(b'"winner":%d' % winner, b'"winner":%d' % ((winner + 1) % 4))
     lines = data.splitlines(keepends=True)
     for bad in (stolen, b"".join(lines[:20] + lines[21:]), data + b"more\n", b"", b"\xff"):
@@ -69,7 +69,7 @@ def test_peers_that_evidence_stopped_at_different_steps_keep_one_record():
 
 
 def test_cheating_after_the_countersigning_costs_only_the_cheat_a_win():
-    winner = won().state.table.places[0]
+    winner = won().state.dealt_board.places[0]
     for cheat, kept in ((winner, None), ((winner + 1) % 4, winner)):
         record = record_of(caught_cheating(table("disclose", players=4), cheat))
         assert (record.outcome, record.winner) == ("cheating", kept)

@@ -33,7 +33,7 @@ def test_every_step_adds_up_to_the_deck(path):
         out, counts = frame.out, (frame.counts, frame.pile)
         state = states[frame.line]
         if frame.event.__class__ is state.events[-1].__class__ and not isinstance(frame.event, ev.Removed):
-            assert counts == (state.table.counts, state.table.pile_size)
+            assert counts == (state.dealt_board.counts, state.dealt_board.pile_size)
 
 
 def test_a_bluff_caught_alone_in_the_pile_is_not_yet_in_the_hand(tmp_path):

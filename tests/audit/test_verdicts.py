@@ -20,8 +20,8 @@ def test_a_whole_game_is_valid_and_told_as_the_seats_saw_it(game, saved):
     assert (report.verdict, report.code, report.line, report.culprit) == ("valid", None, None, None)
     assert report.game == game.charter.game.hex()
     assert report.players == [names[seat] for seat in game.state.order]
-    assert report.winner == names[game.state.table.winner]
-    assert (report.plays, report.doubts) == (game.state.table.plays, 2)
+    assert report.winner == names[game.state.dealt_board.winner]
+    assert (report.plays, report.doubts) == (game.state.dealt_board.plays, 2)
     assert report.hands == {name: list(dealt.hand(seat)) for seat, name in enumerate(names)}
     assert report.discarded_count == 1
     everything = report.discarded + [card for hand in report.hands.values() for card in hand]
@@ -112,7 +112,7 @@ def test_a_cheat_after_the_result_does_not_undo_it(game):
     table.ledger.add(resigned(table, table.seats[0].routine(table.state), body={"secret": "01" * 32}))
     report = audit_transcript(table.transcript())
     assert (report.verdict, report.code, report.culprit) == ("cheating", "wrong-key", "Ada")
-    assert report.winner == game.charter.names[game.state.table.winner]
+    assert report.winner == game.charter.names[game.state.dealt_board.winner]
 
 
 def test_a_vote_from_a_dropped_branch_counts_as_it_stands_but_cannot_be_the_base(game):

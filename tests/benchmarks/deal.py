@@ -12,7 +12,7 @@ from btclib_secp256k1.context import ctx
 
 from p2p_dubito.core import messages
 from p2p_dubito.core.seat.engine import Engine
-from p2p_dubito.core.seat.secrets import Seat
+from p2p_dubito.core.seat.secrets import SeatSecrets
 from p2p_dubito.crypto import group, shuffle
 from p2p_dubito.crypto.hashing import Context
 from p2p_dubito.crypto.sealed import Sealed
@@ -37,7 +37,7 @@ def measure(figures, folder, quick):
 
 def deal(players):
     charter, secrets = make_charter(random.SystemRandom(), players)
-    seats = [Seat(charter, secret, os.urandom) for secret in secrets]
+    seats = [SeatSecrets(charter, secret, os.urandom) for secret in secrets]
     peers = [Peer(Engine(charter, seat, lambda messages, durable: None, 0), 0) for seat in seats]
     for one, other in permutations(range(players), 2):
         peers[one].connect(other)

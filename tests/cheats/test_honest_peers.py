@@ -8,7 +8,7 @@ from p2p_dubito.audit.check import audit_transcript
 from p2p_dubito.cheats.catalogue import CHEATS
 from p2p_dubito.core.chain.transcript import evidence_transcript, transcript
 from p2p_dubito.core.seat.engine import Engine
-from p2p_dubito.core.seat.secrets import Seat
+from p2p_dubito.core.seat.secrets import SeatSecrets
 from p2p_dubito.net import frames
 from p2p_dubito.net.mesh.peer import SYNC_INTERVAL, Peer
 from tests.vectors.vector import written
@@ -18,7 +18,7 @@ def honest_peers(game, cheater):
     peers = {}
     for seat, secret in enumerate(game.secrets):
         if seat != cheater:
-            own = Seat(game.charter, secret, random.Random(seat).randbytes)
+            own = SeatSecrets(game.charter, secret, random.Random(seat).randbytes)
             engine = Engine(game.charter, own, store=lambda messages, sync: None, now=0)
             for message in game.messages:
                 engine.restore(message)

@@ -41,12 +41,12 @@ class Watched(StagedGame):
 
     def honest(self, seat):
         state, luck = self.state, self.luck
-        if state.phase not in ("play", "answer") or state.table.plays >= RANDOM_PLAYS:
+        if state.phase not in ("play", "answer") or state.dealt_board.plays >= RANDOM_PLAYS:
             return super().honest(seat)
         if state.phase == "answer":
-            doubts = seat in state.table.active and luck.random() < 0.6 / len(state.speakers)
+            doubts = seat in state.dealt_board.active and luck.random() < 0.6 / len(state.speakers)
             return self.say(seat, "doubt" if doubts else "pass")
-        hand, rank = self.hand(seat), luck.choice(state.table.ranks_allowed)
+        hand, rank = self.hand(seat), luck.choice(state.dealt_board.ranks_allowed)
         if sets := state.rules.complete_sets(hand):
             return self.seats[seat].move(state, DiscardSet(sets[0]))
         any_cards = luck.sample(hand, luck.randint(1, min(len(hand), state.rules.set_size)))
@@ -68,7 +68,7 @@ class Watched(StagedGame):
         return [(laid.seat, self._eye.face(laid.seat, laid.card)) for laid in state.pile]
 
     def note_what_left(self, before):
-        gone = self.state.table.gone - before.table.gone
+        gone = self.state.dealt_board.gone - before.dealt_board.gone
         lost = any(isinstance(event, ev.PileLost) for event in self.state.events)
         self.out += [card for seat in gone for card in self.hands(before)[seat]]
         self.out += [card for seat, card in self.pile(before) if lost or seat in gone]

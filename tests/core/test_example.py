@@ -19,14 +19,14 @@ def test_the_example_of_a_b_c_and_d():
     game.move(Play(sixes, "6")).answer(d)
     assert len(sixes) == 2
     assert sorted(game.hand(d)) == sorted([*dealt[d], *fives, *sixes])
-    assert (game.turn, game.state.table.ranks_allowed, game.state.pile) == (b, ("7",), ())
+    assert (game.turn, game.state.dealt_board.ranks_allowed, game.state.pile) == (b, ("7",), ())
 
     sevens = game.hand(b)[:4]
     game.move(Play(sevens, "7")).answer()
     assert game.turn == c
     game.move(Play([next(card for card in dealt[c] if rank_of(card) != "8")], "8")).answer(a)
     assert sorted(game.hand(c)) == sorted([*dealt[c], *sevens])
-    assert (game.turn, game.state.table.ranks_allowed, game.state.pile) == (a, ("9",), ())
+    assert (game.turn, game.state.dealt_board.ranks_allowed, game.state.pile) == (a, ("9",), ())
     assert [len(game.hand(seat)) for seat in (a, b, c, d)] == [10, 7, 17, 18]
 
     report = audit_transcript(game.run().transcript())
@@ -38,7 +38,7 @@ def test_of_several_doubts_the_nearest_after_the_claimant_counts():
     game = table(players=4).step().answer()
     first, _, _, last = game.order
     game.step().doubt(first, last)
-    assert game.state.table.doubter == last
+    assert game.state.dealt_board.doubter == last
 
 
 def test_a_last_play_that_is_a_bluff_does_not_win():

@@ -113,7 +113,7 @@ def test_with_fewer_than_three_the_game_ends_with_no_winner():
 
 def test_unless_it_is_already_won():
     game = table(players=4, rules=replace(ITALIAN, ending="places"))
-    while not game.state.table.places:
+    while not game.state.dealt_board.places:
         game.step()
     assert game.state.outcome is None
     game.remove(silent=[game.order[1]])

@@ -22,7 +22,7 @@ def test_a_true_last_play_wins_before_the_pile_is_handed_over():
     for _ in range(3):
         game.move(Play(game.hand(first)[-4:], rank)).answer().step().answer().step().answer()
     game.move(game.truth()).doubt(second).step()
-    assert (game.state.phase, game.state.table.winner) == ("close", first)
+    assert (game.state.phase, game.state.dealt_board.winner) == ("close", first)
 
 
 @pytest.mark.parametrize("phase", ["close", "disclose"])

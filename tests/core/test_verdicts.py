@@ -17,7 +17,7 @@ from p2p_dubito.core.referee import judge
 from p2p_dubito.core.referee.verdicts import Verdicts
 from p2p_dubito.core.refusals import Refusal
 from p2p_dubito.core.seat.engine import Engine
-from p2p_dubito.core.seat.secrets import Seat
+from p2p_dubito.core.seat.secrets import SeatSecrets
 
 
 @pytest.fixture(scope="module")
@@ -106,7 +106,7 @@ def test_another_games_verdicts_are_refused(game):
 def test_a_seats_own_faulty_message_still_meets_the_referee_and_is_not_sent(game):
     (neighbour,), stored = ledgers(game, 1), []
     follow(neighbour, game)
-    seat = Seat(game.charter, game.secrets[0], os.urandom)
+    seat = SeatSecrets(game.charter, game.secrets[0], os.urandom)
     engine = Engine(game.charter, seat, lambda kept, durable: stored.extend(kept), 0, neighbour.verdicts)
     follow(engine.ledger, game, until="shuffle")
     honest = seat._shuffle

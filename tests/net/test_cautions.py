@@ -4,8 +4,8 @@ import pytest
 
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.i18n import Language, language_codes
+from p2p_dubito.net.lobby import cautions as c
 from p2p_dubito.net.lobby.start_check import READING_TIME, SettingsWatch
-from p2p_dubito.net.table.old_guests import cautions as c
 from p2p_dubito.rules.house import Rules
 from p2p_dubito.ui.words.cautions import tell_caution
 from tests.support.views import table_view

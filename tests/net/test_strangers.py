@@ -20,7 +20,13 @@ from p2p_dubito.net.channel.code_proof import (
     WrongCode,
 )
 from p2p_dubito.net.channel.dialling import Unreachable, connect, probe
-from p2p_dubito.net.channel.handshake import GREETING, HANDSHAKE_TIME, MAX_HANDSHAKE_FRAME, Hello, Status
+from p2p_dubito.net.channel.handshake import (
+    GREETING,
+    HANDSHAKE_TIME,
+    MAX_HANDSHAKE_FRAME,
+    HandshakeStatus,
+    Hello,
+)
 from p2p_dubito.net.channel.listing import MAX_LISTING, BadListing, parse_listing
 from p2p_dubito.net.channel.tls import TlsCredentials, open_as_client, open_as_server
 from p2p_dubito.net.channel.transport import MemoryNetwork, TcpNetwork
@@ -144,7 +150,7 @@ async def test_a_flood_displaces_only_its_own_host(autojump_clock, monkeypatch, 
         await network.dial(table.addresses[0])
     await trio.sleep(1)
     await slow.send(me.sign(handshake.CLIENT_PURPOSE, binding))
-    assert await slow.receive() == bytes([Status.OK])
+    assert await slow.receive() == bytes([HandshakeStatus.OK])
 
 
 async def test_channels_are_limited_for_each_host_and_in_all(monkeypatch, network, table):

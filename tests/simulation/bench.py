@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from p2p_dubito.core.seat.contact import LocalSeats
 from p2p_dubito.core.seat.engine import Engine
-from p2p_dubito.core.seat.secrets import Seat
+from p2p_dubito.core.seat.secrets import SeatSecrets
 from p2p_dubito.net import frames
 from p2p_dubito.net.mesh.peer import Peer
 from p2p_dubito.version import WIRE_VERSION
@@ -109,7 +109,7 @@ class Bench:
             self.journals[seat] += messages
 
         charter, shares = self._game.charter, self._computer and seat in self._computer.seats
-        own = Seat(charter, self._game.secrets[seat], self._rng.randbytes)
+        own = SeatSecrets(charter, self._game.secrets[seat], self._rng.randbytes)
         engine = Engine(charter, own, store, self.now, self._game.ledger.verdicts)
         engine.local = self._computer if shares else LocalSeats(frozenset([seat]), frozenset([seat]))
         for message in self.journals[seat]:

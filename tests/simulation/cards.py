@@ -4,7 +4,7 @@ from collections import Counter
 from functools import cache
 
 from p2p_dubito.core.faces import face
-from p2p_dubito.core.seat.secrets import Seat
+from p2p_dubito.core.seat.secrets import SeatSecrets
 from p2p_dubito.crypto.group import ORDER
 from p2p_dubito.rules import events as ev
 from p2p_dubito.rules.cards import rank_of
@@ -13,7 +13,7 @@ from p2p_dubito.rules.cards import rank_of
 class Census:
     def __init__(self, charter, secrets):
         self._rules = charter.settings.rules
-        self._secrets = [Seat(charter, secret, None)._card_secret for secret in secrets]
+        self._secrets = [SeatSecrets(charter, secret, None)._card_secret for secret in secrets]
         self._face = cache(face)
 
     def adds_up(self, before, after):

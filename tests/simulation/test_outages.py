@@ -29,7 +29,7 @@ def nobody_voted(bench):
 
 def choose(bench, seat, card):
     situation = bench.situation(seat)
-    move = Play([situation.hand[card]], situation.state.table.ranks_allowed[0])
+    move = Play([situation.hand[card]], situation.state.dealt_board.ranks_allowed[0])
     bench.peers[seat].engine.intent = situation.with_move(Intent(), move)
 
 
@@ -204,7 +204,7 @@ def test_a_seat_whose_journal_lost_a_whole_line_signs_nothing_until_it_has_heard
     bench.plug(*local)
     bench.run(30, playing=True)
     assert [situation.evidence for situation in bench.situations] == [None] * 5
-    assert bench.states[0].table.plays > 1
+    assert bench.states[0].dealt_board.plays > 1
 
 
 def test_a_resumed_seat_that_hears_nobody_can_still_give_up():

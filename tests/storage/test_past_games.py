@@ -61,7 +61,7 @@ def test_each_way_to_end(make, seat, outcome, words):
 
 
 def test_a_cheat_loses_a_countersigned_win_and_takes_nobody_elses():
-    winner = won().state.table.places[0]
+    winner = won().state.dealt_board.places[0]
     for cheat, kept in ((winner, None), ((winner + 1) % 4, winner)):
         store(caught_cheating(table("disclose", players=4), cheat), 0)
         assert (only_game().outcome, only_game().winner, only_game().culprit) == ("cheating", kept, cheat)
@@ -71,7 +71,7 @@ def test_a_game_that_was_left_and_then_watched_is_one_game():
     store(table(players=4), 1)
     watched = store(finished := without(leaving=[1]), None)
     game = only_game()
-    assert (game.outcome, game.seat, game.winner) == ("left", 1, finished.state.table.places[0])
+    assert (game.outcome, game.seat, game.winner) == ("left", 1, finished.state.dealt_board.places[0])
     assert game.transcript == watched
 
 
@@ -195,7 +195,7 @@ def test_the_command_lists_the_home_of_the_first_release(own_home, capsys):
 
 
 async def test_the_terminals_front_door_lists_them(no_threads, autojump_clock):
-    store(game := won(), game.state.table.places[0])
+    store(game := won(), game.state.dealt_board.places[0])
     paper = Paper(scripted=True)
     paper.keyboard.put("games")
     paper.keyboard.put("quit")

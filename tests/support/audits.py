@@ -13,7 +13,7 @@ from tests.support.games import NAMES, Game
 
 def play(game, count=4):
     """The player whose turn it is puts down their lowest cards."""
-    board = game.state.table
+    board = game.state.dealt_board
     return game.move(Play(game.hand(board.turn)[:count], board.ranks_allowed[0]))
 
 

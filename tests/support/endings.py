@@ -47,7 +47,7 @@ def past_game(hour, name="Kitchen", nonces=(), seat=0, outcome="won", winner=0):
     """A listed game that was never played."""
     charter, _ = make_charter(random.Random(hour), 3)
     players = [replace(player, nonce=nonce) for player, nonce in zip(charter.players, nonces, strict=False)]
-    charter = replace(charter, table=name, players=(*players, *charter.players[len(players) :]))
+    charter = replace(charter, name=name, players=(*players, *charter.players[len(players) :]))
     return PastGame(
         charter=charter,
         seat=seat,

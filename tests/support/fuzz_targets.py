@@ -20,7 +20,7 @@ from p2p_dubito.core.charter import BadCharter, Charter
 from p2p_dubito.core.messages import Message, NotAMessage
 from p2p_dubito.core.seat.engine import Engine
 from p2p_dubito.core.seat.roll_call import Call
-from p2p_dubito.core.seat.secrets import Seat
+from p2p_dubito.core.seat.secrets import SeatSecrets
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.core.state import Terms
 from p2p_dubito.net import frames
@@ -58,7 +58,7 @@ def _game():
     """Short, with a doubt, a removal and an end."""
     settings = Settings(rules=Rules(deck="italian", sets="discard"))
     games = (Game(seed, players=4, settings=settings).settle() for seed in count())
-    game = next(game for game in games if game.state.table.turn == NEIGHBOUR)
+    game = next(game for game in games if game.state.dealt_board.turn == NEIGHBOUR)
     game.step().answer(2)
     return game.remove(silent=[3]).settle().step().remove(leaving=[2]).run()
 
@@ -72,7 +72,10 @@ def _stages():
     """Seat 0 before each step of that game, having said its own part."""
     game, stages = _game(), []
     engine = Engine(
-        game.charter, Seat(game.charter, game.secrets[ME], random.Random(0).randbytes), lambda *_: None, 0
+        game.charter,
+        SeatSecrets(game.charter, game.secrets[ME], random.Random(0).randbytes),
+        lambda *_: None,
+        0,
     )
     shared = [game.charter, engine.seat, engine.seat.perspective, *_messages()]
     for node in game.ledger.path[1:]:
@@ -174,7 +177,7 @@ def _look_inside(frame):
     if isinstance(frame, frames.Roster | frames.Start):
         charter = Charter.parse(frame.charter, least=1)
         assert Charter.parse(frames.plain(charter), least=1).fingerprint == charter.fingerprint
-        assert all(name == printable(name) for name in (charter.table, *charter.names))
+        assert all(name == printable(name) for name in (charter.name, *charter.names))
     if isinstance(frame, frames.Aside):
         assert frame.content
         frame = frame.body
@@ -185,7 +188,7 @@ def _look_inside(frame):
 
 
 def _frame_seeds():
-    charter, key = _game().charter, _game().charter.keys[0]
+    charter, key = _game().charter, _game().charter.signing_keys[0]
     lobby = [
         frames.Join("Zoë", False, "ab" * 32, "", ADDRESSES),
         frames.Link(charter.game.hex(), ADDRESSES),

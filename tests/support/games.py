@@ -22,7 +22,7 @@ class Game(StagedGame):
         if state.phase == "play":
             return self.seats[seat].move(state, ask_move(self._bots[seat], self._view(seat)))
         if state.phase == "answer":
-            doubts = seat in state.table.active and ask_doubt(self._bots[seat], self._view(seat))
+            doubts = seat in state.dealt_board.active and ask_doubt(self._bots[seat], self._view(seat))
             return self.say(seat, "doubt" if doubts else "pass")
         return super().honest(seat)
 
@@ -32,4 +32,4 @@ class Game(StagedGame):
                 history += each.perspective.events(node.state, each.number)
         self._told = len(self.ledger.path)
         history = tuple(self._histories[seat])
-        return SeatView(seat=seat, hand=self.hand(seat), board=self.state.table, history=history)
+        return SeatView(seat=seat, hand=self.hand(seat), board=self.state.dealt_board, history=history)

@@ -34,7 +34,7 @@ def longest_game():
     game = Game(0, 13, Settings(rules=Rules(decks=2, next_claim="same", after_doubt="any"))).settle()
     hoarder = game.state.order[0]
     while game.state.phase != "end":
-        board = game.state.table
+        board = game.state.dealt_board
         hand, ranks = game.hand(board.turn), board.ranks_allowed
         if board.turn == hoarder:  # a bluff, caught by the next who has cards to spare
             card, rank = next((c, r) for c in hand for r in ranks if not board.rules.is_true(r, [c]))

@@ -41,7 +41,7 @@ def finished_games():
     while JOKER not in game.hand(game.turn):
         game.step().answer()
     doubter = next(seat for seat in game.order[1:] if seat != game.turn)
-    game.move(Play([JOKER], game.state.table.ranks_allowed[-1])).answer(doubter)
+    game.move(Play([JOKER], game.state.dealt_board.ranks_allowed[-1])).answer(doubter)
     yield valid("fun", "Two decks: a set of eight is discarded, and a joker makes a claim true.", game)
 
     yield valid(
@@ -129,7 +129,7 @@ def unfinished_games():
 
     charter = game.charter
     players = (replace(charter.players[0], name='Niccolò "\\" 🃏'), *charter.players[1:])
-    renamed = Charter(table="Caffè / 桌子", settings=charter.settings, players=players)
+    renamed = Charter(name="Caffè / 桌子", settings=charter.settings, players=players)
     yield unfinished("names-beyond-ascii", "Names that test the canonical form.", write_lines(renamed, []))
 
 

@@ -14,7 +14,7 @@ from p2p_dubito.app.screen import Screen
 from p2p_dubito.app.standings import Standing
 from p2p_dubito.app.table import Table
 from p2p_dubito.app.view import PersonView, PlayerView
-from p2p_dubito.net.change_signal import Bell
+from p2p_dubito.net.change_signal import ChangeSignal
 from p2p_dubito.rules import events as ev
 from p2p_dubito.storage.home import Home
 from p2p_dubito.ui.web import server
@@ -69,7 +69,7 @@ class Served:
     def __init__(self, view, computer):
         self.computer, self.lending = computer, StandInLending()
         self.address = self.trio_token = self.screen = None
-        self._calls, self._signal = queue.Queue(), Bell()
+        self._calls, self._signal = queue.Queue(), ChangeSignal()
         if view:
             self.screen, self._display = (stand_in_screen(view, self._calls, self._signal) for _ in range(2))
             self.screen.table = self._display.table = mock.create_autospec(Table, instance=True)
@@ -97,7 +97,7 @@ class Served:
         people = view.people or tuple(person(each.name, state="playing") for each in view.players)
         self.screen.view = view = replace(view, people=people, person="Anna", host=view.host or "Anna")
         self._display.view = replace(view, me=None, person=None, hand=(), can_play=False, can_doubt=False)
-        self._signal.ring()
+        self._signal.notify()
 
 
 @contextmanager

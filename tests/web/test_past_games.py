@@ -11,7 +11,7 @@ from tests.web.stand_in import serving, stand_in_computer
 
 
 def test_games_are_told_apart_and_grouped_by_evening(visit, serious_findings):
-    store(game := won(), game.state.table.places[0])
+    store(game := won(), game.state.dealt_board.places[0])
     os.utime(store(caught_cheating(table(players=4, seed=1), 2), 0), (86_400, 86_400))
     with serving(computer=stand_in_computer(past=Home().history())) as served:
         page = visit(served.address, width=360)

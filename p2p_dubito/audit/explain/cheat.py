@@ -91,14 +91,14 @@ def _wrong_step(state: State, message: Message) -> Iterator[Part]:
 
 def _own_doubt(state: State, message: Message) -> Iterator[Part]:
     yield compared(
-        ("doubter", _names(state, [message.seat])), ("claimant", _names(state, [state.table.turn]))
+        ("doubter", _names(state, [message.seat])), ("claimant", _names(state, [state.dealt_board.turn]))
     )
 
 
 def _out_of_turn(state: State, message: Message) -> Iterator[Part]:
     # A seat that has finished still answers, but may only pass.
     finished = message.seat in state.speakers and state.board is not None
-    allowed = [seat for seat in state.speakers if not finished or seat in state.table.active]
+    allowed = [seat for seat in state.speakers if not finished or seat in state.dealt_board.active]
     yield compared(
         ("phase", state.phase),
         ("signer", _names(state, [message.seat])),
@@ -120,16 +120,16 @@ def _relation(state: State, message: Message) -> Iterator[Part]:
         relation = proofs.key_relation(context, Point.decode(bytes.fromhex(body["key"])))
     elif message.kind == "deal":
         shares = [Point.decode(bytes.fromhex(share)) for share in body["shares"]]
-        relation = proofs.shares_relation(context, state.keys[seat], state.dealt_to_others(seat), shares)
+        relation = proofs.shares_relation(context, state.card_keys[seat], state.dealt_to_others(seat), shares)
     elif message.kind == "handover":
-        assert state.table.taker is not None
-        before, to_key = state.in_pile(seat), state.keys[state.table.taker]
+        assert state.dealt_board.taker is not None
+        before, to_key = state.in_pile(seat), state.card_keys[state.dealt_board.taker]
         after = read_cards(body["cards"], len(before))
-        relation, _ = proofs.reseal_relation(context, state.keys[seat], to_key, before, after)
+        relation, _ = proofs.reseal_relation(context, state.card_keys[seat], to_key, before, after)
     else:
         hand, faces = state.hands[seat], [card_point(code) for code in body["cards"]]
         shown = [hand[slot] for slot in body["slots"]] if "slots" in body else [x.card for x in state.claimed]
-        relation = proofs.opening_relation(context, state.keys[seat], list(filter(None, shown)), faces)
+        relation = proofs.opening_relation(context, state.card_keys[seat], list(filter(None, shown)), faces)
     yield from relation_working(relation, bytes.fromhex(body["proof"]))
 
 
@@ -145,7 +145,7 @@ def _card_count(state: State, message: Message) -> Iterator[Part]:
 
 
 def _wrong_rank(state: State, message: Message) -> Iterator[Part]:
-    return _signed_and_due(abridged(message.body["rank"]), state.table.ranks_allowed)
+    return _signed_and_due(abridged(message.body["rank"]), state.dealt_board.ranks_allowed)
 
 
 def _bad_slot(state: State, message: Message) -> Iterator[Part]:
@@ -178,7 +178,7 @@ def _false_result(state: State, message: Message) -> Iterator[Part]:
 
 
 def _wrong_key(state: State, message: Message) -> Iterator[Part]:
-    keys = public_key(int(message.body["secret"], 16)), state.keys[message.seat]
+    keys = public_key(int(message.body["secret"], 16)), state.card_keys[message.seat]
     given, due = (key.encode().hex() for key in keys)
     yield compared(("key-of-secret", given), ("card-key", due))._replace(equal=False)
 

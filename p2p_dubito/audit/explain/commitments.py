@@ -71,7 +71,7 @@ def explain_doubt(chain: Chain, number: int) -> Working:
         for place, (laid, code, salt) in enumerate(zip(claimed, opened.cards, salts, strict=True), 1)
     ]
     false = " ".join(card for card in opened.cards if not chain.state.rules.is_true(opened.rank, [card]))
-    play = {"number": played.after.table.plays, "lines": lines_of(played), "rank": opened.rank}
+    play = {"number": played.after.dealt_board.plays, "lines": lines_of(played), "rank": opened.rank}
     taken = {"pile": Phrase("cards", count=opened.pile), "name": names[opened.taker]}
     return [
         Phrase("explain.doubt.play", name=claimant, cards=Phrase("cards", count=len(claimed)), **play),
@@ -91,7 +91,7 @@ def explain_doubt(chain: Chain, number: int) -> Working:
 
 def _hands(chain: Chain, report: AuditReport) -> Iterator[Part]:
     for dealt in steps_of(chain, "deal"):
-        yield Phrase("explain.deal.deal", lines=lines_of(dealt), each=dealt.after.table.counts[0])
+        yield Phrase("explain.deal.deal", lines=lines_of(dealt), each=dealt.after.dealt_board.counts[0])
         hands: list[tuple[Phrase | str, list[str]]] = [(n, report.hands.get(n, [])) for n in report.seats]
         hands += [(Phrase("audit.left-over"), report.discarded)] if report.discarded_count else []
         yield Values([(name, " ".join(cards) or why_hidden(report)) for name, cards in hands])

@@ -40,9 +40,9 @@ def explain_shuffle(chain: Chain, number: int) -> Working:
 def shuffle_working(state: State, message: Message) -> Iterator[Part]:
     """For a `shuffle` or a `mix` whose values can all be read."""
     if message.kind == "mix":
-        key, before = state.keys[message.seat], tuple(state.held(message.seat))
+        key, before = state.card_keys[message.seat], tuple(state.held(message.seat))
     else:
-        key, before = point_sum(state.keys), state.deck
+        key, before = point_sum(state.card_keys), state.deck
     context, proof = state.context(message.seat), bytes.fromhex(message.body["proof"])
     after = read_cards(message.body["cards"], len(before))
     if len(before) == 1:

@@ -10,7 +10,7 @@ from p2p_dubito.audit.reading import Chain
 from p2p_dubito.core.charter import Charter, Player
 from p2p_dubito.core.referee import judge
 from p2p_dubito.core.referee.steps import close_step
-from p2p_dubito.core.seat.secrets import SECRET_BYTES, Seat, signing_key
+from p2p_dubito.core.seat.secrets import SECRET_BYTES, SeatSecrets, signing_key
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.core.state import State
 from p2p_dubito.crypto.hashing import Entropy, digest, encode_number
@@ -26,7 +26,7 @@ class Deal(NamedTuple):
     names: Sequence[str] = ()
 
 
-class RiggedSeat(Seat):
+class RiggedSeat(SeatSecrets):
     """Does all that a seat can do against a fair deal without being caught: no chance, and no shuffle."""
 
     def __init__(self, charter: Charter, secret: bytes) -> None:
@@ -59,7 +59,7 @@ def _zeros(size: int) -> bytes:
     return bytes(size)
 
 
-def _seats(rules: Rules, players: int, honest: int, entropy: Entropy) -> list[Seat]:
+def _seats(rules: Rules, players: int, honest: int, entropy: Entropy) -> list[SeatSecrets]:
     secrets = [entropy(SECRET_BYTES) for _ in range(honest)]
     secrets += [digest("rigged", encode_number(seat)) for seat in range(honest, players)]
     roster = tuple(
@@ -71,14 +71,14 @@ def _seats(rules: Rules, players: int, honest: int, entropy: Entropy) -> list[Se
         )
         for seat, secret in enumerate(secrets)
     )
-    charter = Charter(table="Fairness", settings=Settings(rules=rules), players=roster)
+    charter = Charter(name="Fairness", settings=Settings(rules=rules), players=roster)
     return [
-        Seat(charter, secret, entropy) if seat < honest else RiggedSeat(charter, secret)
+        SeatSecrets(charter, secret, entropy) if seat < honest else RiggedSeat(charter, secret)
         for seat, secret in enumerate(secrets)
     ]
 
 
-def _deal(seats: Sequence[Seat]) -> Deal:
+def _deal(seats: Sequence[SeatSecrets]) -> Deal:
     state = State.first(seats[0].charter)
     while state.board is None:
         messages = [seats[seat].routine(state) for seat in state.speakers]

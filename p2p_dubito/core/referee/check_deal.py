@@ -26,7 +26,7 @@ def check_commit(state: State, seat: int, body: bodies.Commit) -> Effect:
     key = Point.decode(unhex(body.key))
     require(verify_key(state.context(seat), key, unhex(body.proof)), "bad-key-proof")
     return lambda now: replace(
-        now, seed_commitments=(*now.seed_commitments, commitment), keys=(*now.keys, key)
+        now, seed_commitments=(*now.seed_commitments, commitment), card_keys=(*now.card_keys, key)
     )
 
 
@@ -34,7 +34,8 @@ def check_shuffle(state: State, seat: int, body: bodies.Cards) -> Effect:
     """SPEC 6.1, shuffle."""
     deck, proof = read_cards(body.cards, len(state.deck)), unhex(body.proof)
     require(
-        verify_shuffle(state.context(seat), point_sum(state.keys), state.deck, deck, proof), "bad-shuffle"
+        verify_shuffle(state.context(seat), point_sum(state.card_keys), state.deck, deck, proof),
+        "bad-shuffle",
     )
     return lambda now: replace(now, deck=deck, shuffles=now.shuffles + 1)
 
@@ -52,7 +53,8 @@ def check_deal(state: State, seat: int, body: bodies.Deal) -> Effect:
     require(len(body.shares) == len(cards), "bad-length")
     shares = [Point.decode(unhex(share)) for share in body.shares]
     require(
-        verify_shares(state.context(seat), state.keys[seat], cards, shares, unhex(body.proof)), "bad-share"
+        verify_shares(state.context(seat), state.card_keys[seat], cards, shares, unhex(body.proof)),
+        "bad-share",
     )
 
     def take_key_off(now: State) -> State:

@@ -27,7 +27,7 @@ def check_close(state: State, seat: int, body: bodies.Close) -> Effect:
 def check_disclose(state: State, seat: int, body: bodies.Disclose) -> Effect:
     """SPEC 6.4, disclose. The secret also opens every commitment that no doubt did."""
     secret = decode_scalar(unhex(body.secret))
-    require(public_key(secret) == state.keys[seat], "wrong-key")
+    require(public_key(secret) == state.card_keys[seat], "wrong-key")
     for laid in state.ever_played(seat):
         code, salt = face(state.rules, laid.card, secret), card_salt(laid.context, secret, laid.slot)
         preimage = card_preimage(laid.context, laid.slot, code, salt)

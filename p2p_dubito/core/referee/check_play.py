@@ -20,7 +20,7 @@ from p2p_dubito.rules.cards import rank_of
 def check_play(state: State, seat: int, body: bodies.Play) -> Effect:
     """SPEC 6.3, play. Nobody sees the cards, so a bluff passes: what is checked is that they were held."""
     require(1 <= len(body.slots) <= state.rules.set_size, "card-count")
-    require(body.rank in state.table.ranks_allowed, "wrong-rank")
+    require(body.rank in state.dealt_board.ranks_allowed, "wrong-rank")
     cards, rest = _take(state.hands[seat], body.slots)
     require(len(body.commitments) == len(cards), "bad-length")
     laid = tuple(
@@ -28,7 +28,7 @@ def check_play(state: State, seat: int, body: bodies.Play) -> Effect:
         for slot, card, commitment in zip(body.slots, cards, body.commitments, strict=True)
     )
     return lambda now: replace(
-        with_board(now, now.table.play(seat, body.rank, len(laid))),
+        with_board(now, now.dealt_board.play(seat, body.rank, len(laid))),
         hands=now.hands_with(seat, rest),
         pile=now.pile + laid,
         plays=now.plays_with(laid),
@@ -44,13 +44,13 @@ def check_discard(state: State, seat: int, body: bodies.Discard) -> Effect:
     require(body.rank in state.rules.pack.ranks and sorted(body.cards) == the_set, "false-set")
     require(_opens_to(state, seat, cards, body.cards, body.proof), "false-set")
     return lambda now: replace(
-        with_board(now, now.table.discard_set(seat, body.rank)), hands=now.hands_with(seat, rest)
+        with_board(now, now.dealt_board.discard_set(seat, body.rank)), hands=now.hands_with(seat, rest)
     )
 
 
 def check_doubt(state: State, seat: int, body: bodies.Body) -> Effect:
     """SPEC 6.3, doubt."""
-    require(seat in state.table.active, "out-of-turn")
+    require(seat in state.dealt_board.active, "out-of-turn")
     return lambda now: replace(now, doubters=(*now.doubters, seat))
 
 
@@ -64,13 +64,13 @@ def check_open(state: State, seat: int, body: bodies.Open) -> Effect:
         require(commit(card_preimage(laid.context, laid.slot, code, salt)) == laid.commitment, "bad-opening")
     cards = [laid.card for laid in claimed]
     require(_opens_to(state, seat, cards, body.cards, body.proof), "bad-opening-proof")
-    return lambda now: with_board(now, now.table.settle(body.cards))
+    return lambda now: with_board(now, now.dealt_board.settle(body.cards))
 
 
 def check_handover(state: State, seat: int, body: bodies.Cards) -> Effect:
     """SPEC 6.3, handover."""
-    assert state.table.taker is not None
-    before, key, to_key = state.in_pile(seat), state.keys[seat], state.keys[state.table.taker]
+    assert state.dealt_board.taker is not None
+    before, key, to_key = state.in_pile(seat), state.card_keys[seat], state.card_keys[state.dealt_board.taker]
     after = read_cards(body.cards, len(before))
     require(verify_reseal(state.context(seat), key, to_key, before, after, unhex(body.proof)), "bad-handover")
 
@@ -87,7 +87,8 @@ def check_mix(state: State, seat: int, body: bodies.Cards) -> Effect:
     before = state.held(seat)
     after = read_cards(body.cards, len(before))
     require(
-        verify_shuffle(state.context(seat), state.keys[seat], before, after, unhex(body.proof)), "bad-mix"
+        verify_shuffle(state.context(seat), state.card_keys[seat], before, after, unhex(body.proof)),
+        "bad-mix",
     )
     return lambda now: replace(now, hands=now.hands_with(seat, after), mixer=None)
 
@@ -106,4 +107,4 @@ def _take(hand: Hand, slots: Sequence[int]) -> tuple[list[Sealed], Hand]:
 
 def _opens_to(state: State, seat: int, cards: Sequence[Sealed], codes: Sequence[str], proof: str) -> bool:
     faces = [card_point(code) for code in codes]
-    return verify_opening(state.context(seat), state.keys[seat], cards, faces, unhex(proof))
+    return verify_opening(state.context(seat), state.card_keys[seat], cards, faces, unhex(proof))

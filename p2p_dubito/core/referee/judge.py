@@ -61,7 +61,7 @@ def check(state: State, message: Message) -> Effect:
         bodies.read(message.body, bodies.Body)
         return _unchanged
     if state.phase == "answer" and message.kind == "doubt":
-        require(message.seat != state.table.turn, "own-doubt")
+        require(message.seat != state.dealt_board.turn, "own-doubt")
     require(message.seat in state.speakers, "out-of-turn")
     require(message.kind in KINDS and KINDS[message.kind].phase == state.phase, "wrong-kind")
     kind = KINDS[message.kind]

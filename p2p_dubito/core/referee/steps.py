@@ -52,7 +52,7 @@ def _conclude(state: State) -> State:
         case "deal":
             return with_board(state, Board.deal(state.rules, state.order))
         case "answer":
-            board = state.table.doubt(state.doubters) if state.doubters else state.table.accept()
+            board = state.dealt_board.doubt(state.doubters) if state.doubters else state.dealt_board.accept()
             return replace(with_board(state, board), doubters=())
         case "open":
             return _collect_unless_owed(state)
@@ -79,7 +79,7 @@ def _next_phase(state: State) -> Phase:
 
 
 def _next_phase_of_deal(state: State) -> Phase:
-    if not state.keys:
+    if not state.card_keys:
         return "commit"
     if state.shuffles < len(state.members):
         return "shuffle"
@@ -100,7 +100,7 @@ def _cut(state: State) -> State:
 
 
 def _collect_unless_owed(state: State) -> State:
-    board = state.table
+    board = state.dealt_board
     if not board.pile:
         state = replace(state, pile=())
     if board.outcome or board.taker is None or any(laid.seat != board.taker for laid in state.pile):
@@ -109,11 +109,11 @@ def _collect_unless_owed(state: State) -> State:
 
 
 def _collect(state: State) -> State:
-    taker = state.table.taker
+    taker = state.dealt_board.taker
     assert taker is not None
     hand = (*state.held(taker), *(laid.card for laid in state.pile))
     hands = state.hands_with(taker, hand)
-    return replace(with_board(state, state.table.collect()), hands=hands, pile=(), mixer=taker)
+    return replace(with_board(state, state.dealt_board.collect()), hands=hands, pile=(), mixer=taker)
 
 
 def _remove(state: State) -> State:

@@ -59,9 +59,9 @@ class Deadlines:
         """The player whose choice of cards the table is waiting for."""
         state = self.node.state
         if state.phase == "play":
-            return state.table.turn
+            return state.dealt_board.turn
         if state.phase == "answer" and not self.doubted:
-            seat = state.table.next_player
+            seat = state.dealt_board.next_player
             return None if seat in self.node.spoken else seat
         return None
 

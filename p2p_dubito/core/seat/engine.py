@@ -25,7 +25,7 @@ from p2p_dubito.core.seat.contact import TICK, Contact, LocalSeats
 from p2p_dubito.core.seat.deadlines import Deadlines
 from p2p_dubito.core.seat.perspective import Perspective
 from p2p_dubito.core.seat.roll_call import Call, RollCall
-from p2p_dubito.core.seat.secrets import Seat
+from p2p_dubito.core.seat.secrets import SeatSecrets
 from p2p_dubito.core.seat.situation import Intent, Situation
 from p2p_dubito.core.seat.story import Story
 from p2p_dubito.core.seat.waiting import SharedDeadlines, Wait
@@ -40,7 +40,12 @@ class Engine:
     """`seat` is None for a spectator. If `store` raises, nothing was sent and the engine must be dropped."""
 
     def __init__(
-        self, charter: Charter, seat: Seat | None, store: Store, now: float, verdicts: Verdicts | None = None
+        self,
+        charter: Charter,
+        seat: SeatSecrets | None,
+        store: Store,
+        now: float,
+        verdicts: Verdicts | None = None,
     ) -> None:
         self.seat = seat
         self.me = seat.number if seat else None
@@ -219,7 +224,7 @@ class Engine:
         return seat.routine(state)
 
     def _answer(self, now: float) -> str | None:
-        board, clock, intent = self.ledger.head.state.table, self._deadlines, self.intent
+        board, clock, intent = self.ledger.head.state.dealt_board, self._deadlines, self.intent
         if self.me not in board.active:
             return "pass"
         if intent.doubt == board.plays:

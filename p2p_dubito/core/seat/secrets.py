@@ -27,13 +27,13 @@ def signing_key(secret: bytes) -> SigningKey:
     return SigningKey(digest("secret/signing", secret))
 
 
-class Seat:
+class SeatSecrets:
     """It works only on the referee's state, never on what a message names. The engine says when to sign."""
 
     def __init__(self, charter: Charter, secret: bytes, entropy: Entropy) -> None:
         self.charter = charter
         self.key = signing_key(secret)
-        self.number = charter.keys.index(self.key.public)
+        self.number = charter.signing_keys.index(self.key.public)
         self._entropy = entropy
         self._seed = digest("secret/seed", secret, charter.game)
         self._card_secret = derive_scalar("secret/card", secret, charter.game)
@@ -86,7 +86,7 @@ class Seat:
         )
 
     def _shuffle(self, state: State) -> bodies.Cards:
-        return self._shuffled(state, point_sum(state.keys), state.deck)
+        return self._shuffled(state, point_sum(state.card_keys), state.deck)
 
     def _reveal(self, state: State) -> bodies.Reveal:
         return bodies.Reveal(self._seed.hex())
@@ -124,13 +124,13 @@ class Seat:
         return bodies.Open(codes, salts, proof)
 
     def _handover(self, state: State) -> bodies.Cards:
-        assert state.table.taker is not None
-        context, to_key = state.context(self.number), state.keys[state.table.taker]
+        assert state.dealt_board.taker is not None
+        context, to_key = state.context(self.number), state.card_keys[state.dealt_board.taker]
         cards = state.in_pile(self.number)
         return _cards_body(*proofs.reseal(context, self._card_secret, to_key, cards, self._entropy))
 
     def _mix(self, state: State) -> bodies.Cards:
-        return self._shuffled(state, state.keys[self.number], state.held(self.number))
+        return self._shuffled(state, state.card_keys[self.number], state.held(self.number))
 
     def _disclose(self, state: State) -> bodies.Disclose:
         return bodies.Disclose(encode_scalar(self._card_secret).hex())

@@ -76,13 +76,13 @@ class Situation(Struct, frozen=True, kw_only=True):
     def may_doubt(self, intent: Intent) -> bool:
         if self.state.phase != "answer" or self.over or self.me in self.spoken:
             return False
-        board = self.state.table
+        board = self.state.dealt_board
         answered = board.plays in (intent.doubt, intent.let_pass) or self.chosen(intent) is not None
         return self.me in board.active and self.me != board.turn and not answered
 
     def may_pass(self, intent: Intent) -> bool:
         """The next player passes by choosing cards, and in no other way."""
-        return self.may_doubt(intent) and self.state.table.next_player != self.me
+        return self.may_doubt(intent) and self.state.dealt_board.next_player != self.me
 
     def with_move(self, intent: Intent, move: Move) -> Intent:
         if (board := self.may_move(intent)) is None:

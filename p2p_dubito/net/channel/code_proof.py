@@ -9,9 +9,9 @@ import trio
 
 from p2p_dubito.crypto.hashing import digest
 from p2p_dubito.errors import DubitoError
-from p2p_dubito.net.change_signal import Bell
+from p2p_dubito.net.change_signal import ChangeSignal
 from p2p_dubito.net.channel.handshake import BadHandshake
-from p2p_dubito.net.token_bucket import Allowance
+from p2p_dubito.net.token_bucket import TokenBucket
 
 GUESSES_PER_HOST, SECONDS_PER_HOST_GUESS = 5, 10.0
 GUESSES_IN_ALL, SECONDS_PER_GUESS = 30, 1.0
@@ -70,9 +70,9 @@ class GuessLimiter:
 
     def __init__(self) -> None:
         self._everybody = _guesses(GUESSES_IN_ALL, SECONDS_PER_GUESS)
-        self._hosts: OrderedDict[str, Allowance] = OrderedDict()
+        self._hosts: OrderedDict[str, TokenBucket] = OrderedDict()
         self._undecided: list[str] = []
-        self._decided = Bell()
+        self._decided = ChangeSignal()
 
     async def begin(self, host: str) -> bool:
         """Whether `host` may guess. If so, `end` must follow."""
@@ -89,14 +89,14 @@ class GuessLimiter:
         if right:
             self._spend(host, -1)
         self._undecided.remove(host)
-        self._decided.ring()
+        self._decided.notify()
 
     def _spend(self, host: str, count: int) -> bool:
         """Whether that leaves the host, or everybody, in debt."""
         now = trio.current_time()
         return max(self._everybody.charge(count, now), self._of(host).charge(count, now)) > 0
 
-    def _of(self, host: str) -> Allowance:
+    def _of(self, host: str) -> TokenBucket:
         allowance = self._hosts.setdefault(host, _guesses(GUESSES_PER_HOST, SECONDS_PER_HOST_GUESS))
         self._hosts.move_to_end(host)
         if len(self._hosts) > _REMEMBERED_HOSTS:
@@ -104,5 +104,5 @@ class GuessLimiter:
         return allowance
 
 
-def _guesses(at_once: int, seconds_each: float) -> Allowance:
-    return Allowance(1 / seconds_each, at_once - 1)  # the last one is on credit
+def _guesses(at_once: int, seconds_each: float) -> TokenBucket:
+    return TokenBucket(1 / seconds_each, at_once - 1)  # the last one is on credit

@@ -18,7 +18,7 @@ from p2p_dubito.net.channel.handshake import (
     HANDSHAKE_TIME,
     MAX_HANDSHAKE_FRAME,
     BadHandshake,
-    Status,
+    HandshakeStatus,
     WrongVersion,
 )
 from p2p_dubito.net.channel.listing import MAX_LISTING, BadListing, Nearby, parse_listing
@@ -32,9 +32,9 @@ DIAL_TIME = 5.0
 MAX_DIALLED = 3 * MAX_ADDRESSES
 
 _CODE_REFUSALS = {
-    Status.NO_CODE: Phrase("error.code.none"),
-    Status.TOO_MANY_GUESSES: Phrase("error.code.guesses", seconds=f"{SECONDS_PER_HOST_GUESS:.0f}"),
-    Status.WRONG_CODE: Phrase("error.code.wrong"),
+    HandshakeStatus.NO_CODE: Phrase("error.code.none"),
+    HandshakeStatus.TOO_MANY_GUESSES: Phrase("error.code.guesses", seconds=f"{SECONDS_PER_HOST_GUESS:.0f}"),
+    HandshakeStatus.WRONG_CODE: Phrase("error.code.wrong"),
 }
 _FAILURES = (
     BadHandshake,
@@ -198,7 +198,7 @@ async def _await_consent(channel: Channel, *, with_code: bool) -> bytes:
     status, payload = handshake.parse_status(await channel.receive(MAX_HANDSHAKE_FRAME))
     if with_code and status in _CODE_REFUSALS:
         raise WrongCode(_CODE_REFUSALS[status])
-    if status is not Status.OK:
+    if status is not HandshakeStatus.OK:
         raise BadHandshake(Phrase("error.call.full"))
     return payload
 

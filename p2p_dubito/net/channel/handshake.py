@@ -38,7 +38,7 @@ class WrongVersion(DubitoError):
         super().__init__(Phrase(key, theirs=theirs, ours=WIRE_VERSION))
 
 
-class Status(IntEnum):
+class HandshakeStatus(IntEnum):
     """The first byte of each frame that the server sends once it has the client's proof."""
 
     OK = 0
@@ -117,10 +117,10 @@ def parse_client_proof(data: bytes) -> ClientProof:
     return ClientProof(data[:_SIGNATURE_BYTES], data[_SIGNATURE_BYTES:])
 
 
-def parse_status(data: bytes) -> tuple[Status, bytes]:
-    if not data or data[0] > max(Status):
+def parse_status(data: bytes) -> tuple[HandshakeStatus, bytes]:
+    if not data or data[0] > max(HandshakeStatus):
         raise BadHandshake
-    return Status(data[0]), data[1:]
+    return HandshakeStatus(data[0]), data[1:]
 
 
 def bind(certificate: bytes, hello: Hello, server_nonce: bytes, server_key: bytes) -> bytes:

@@ -8,7 +8,7 @@ import trio
 from p2p_dubito.logs import short_key
 from p2p_dubito.net.channel.channel import Channel, LinkClosed
 from p2p_dubito.net.frames import KEEP_ALIVE, BadFrame
-from p2p_dubito.net.token_bucket import Allowance
+from p2p_dubito.net.token_bucket import TokenBucket
 
 KEEP_ALIVE_TIME = 3.0
 SILENCE_TIME = 10.0
@@ -19,7 +19,7 @@ FRAMES_PER_SECOND, FRAME_BURST = 1000, 5000
 _log = logging.getLogger(__name__)
 
 
-class Wire:
+class KeptAliveChannel:
     def __init__(self, channel: Channel) -> None:
         self.channel = channel
         self.opened_at = trio.current_time()
@@ -75,7 +75,7 @@ class Wire:
             self.drop()
 
     async def _read(self, on_frame: Callable[[bytes], Awaitable[None]]) -> None:
-        allowance = Allowance(FRAMES_PER_SECOND, FRAME_BURST)
+        allowance = TokenBucket(FRAMES_PER_SECOND, FRAME_BURST)
         while True:
             with trio.fail_after(SILENCE_TIME):
                 frame = await self.channel.receive()

@@ -16,8 +16,8 @@ from p2p_dubito.net.channel.handshake import (
     HANDSHAKE_TIME,
     MAX_HANDSHAKE_FRAME,
     BadHandshake,
+    HandshakeStatus,
     Hello,
-    Status,
     WrongVersion,
 )
 from p2p_dubito.net.channel.listing import TableInfo, encode_listing
@@ -138,38 +138,42 @@ class _Server:
 
     async def _check_code(self, channel: Channel, binding: bytes, message: bytes) -> bool:
         if self._code is None:
-            await _tell(channel, Status.NO_CODE)
+            await _tell(channel, HandshakeStatus.NO_CODE)
             return False
         if not await self._guesses.begin(channel.peer_host):
-            await _tell(channel, Status.TOO_MANY_GUESSES)
+            await _tell(channel, HandshakeStatus.TOO_MANY_GUESSES)
             return False
         right = False
         try:
             proof = CodeProof("server", self._code, binding)
-            await _tell(channel, Status.OK, await proof.start())
+            await _tell(channel, HandshakeStatus.OK, await proof.start())
             confirmation = await proof.finish(message)
             right = proof.is_confirmed_by(await channel.receive(MAX_HANDSHAKE_FRAME))
         finally:
             self._guesses.end(channel.peer_host, right=right)
-        await (_tell(channel, Status.OK, confirmation) if right else _tell(channel, Status.WRONG_CODE))
+        await (
+            _tell(channel, HandshakeStatus.OK, confirmation)
+            if right
+            else _tell(channel, HandshakeStatus.WRONG_CODE)
+        )
         return right
 
     async def _run_handler(self, channel: Channel) -> None:
         host = channel.peer_host
         if len(self._channels) >= MAX_CHANNELS or self._channels.count(host) >= MAX_CHANNELS_PER_HOST:
-            await _tell(channel, Status.FULL)
+            await _tell(channel, HandshakeStatus.FULL)
             return
         _log.info("Accepted %s, key %s, wire version %d", host, short_key(channel.peer_key), channel.version)
         self._channels.append(host)
         try:
             async with channel:
-                await _tell(channel, Status.OK)
+                await _tell(channel, HandshakeStatus.OK)
                 await self._handler(channel)
         finally:
             self._channels.remove(host)
 
 
-async def _tell(channel: Channel, status: Status, payload: bytes = b"") -> None:
-    if status is not Status.OK:
+async def _tell(channel: Channel, status: HandshakeStatus, payload: bytes = b"") -> None:
+    if status is not HandshakeStatus.OK:
         _log.info("Refused %s: %s", channel.peer_host, status.name.lower().replace("_", " "))
     await channel.send(bytes([status]) + payload)

@@ -13,7 +13,7 @@ from zeroconf import ServiceInfo
 from p2p_dubito.i18n import Phrase
 from p2p_dubito.logs import short_key
 from p2p_dubito.net.background import open_background
-from p2p_dubito.net.change_signal import Bell
+from p2p_dubito.net.change_signal import ChangeSignal
 from p2p_dubito.net.channel.dialling import DIAL_TIME
 from p2p_dubito.net.channel.handshake import WrongVersion
 from p2p_dubito.net.channel.interfaces import LocalAddress, remoteness, usable_addresses
@@ -60,9 +60,9 @@ class Discovery:
         self._heard: list[Announcement] = []
         self._browsing = False
         self._checked = trio.Event()
-        self._changed, self._moved, self._news = Bell(), Bell(), Bell()
+        self._changed, self._moved, self._news = ChangeSignal(), ChangeSignal(), ChangeSignal()
         self._queries = QuerySchedule()
-        self._watch = TableWatch(nursery, network, self._changed.ring)
+        self._watch = TableWatch(nursery, network, self._changed.notify)
 
     @property
     def problem(self) -> Phrase | None:
@@ -138,7 +138,9 @@ class Discovery:
         return before != self._local
 
     async def _start(self) -> None:
-        on_news = partial(trio.lowlevel.current_trio_token().run_sync_soon, self._news.ring, idempotent=True)
+        on_news = partial(
+            trio.lowlevel.current_trio_token().run_sync_soon, self._news.notify, idempotent=True
+        )
         try:
             self._mdns = await trio.to_thread.run_sync(Mdns, mdns.multicast_addresses(self._local), on_news)
             self._queries.querier = self._mdns
@@ -162,7 +164,7 @@ class Discovery:
             elif settling:
                 await trio.to_thread.run_sync(self._mdns.move_to, mdns.multicast_addresses(self._local))
             if changed_at == poll:
-                self._moved.ring()
+                self._moved.notify()
                 self._queries.network_changed()
             if changed_at == poll or (self._trouble and (settling or poll % _POLLS_PER_RECHECK == 0)):
                 await self._check_multicast()
@@ -184,7 +186,7 @@ class Discovery:
         if trouble != self._trouble:
             _log.info("%s", trouble or "mDNS works again")
             self._trouble = trouble
-            self._changed.ring()
+            self._changed.notify()
 
     async def _keep_announced(
         self, scope: trio.CancelScope, listener: Listener, write: Callable[[list[Address]], ServiceInfo]

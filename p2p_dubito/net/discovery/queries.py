@@ -5,7 +5,7 @@ from typing import NoReturn, Protocol
 
 import trio
 
-from p2p_dubito.net.change_signal import Bell
+from p2p_dubito.net.change_signal import ChangeSignal
 
 FIRST_PAUSE = 1.0
 LAST_BROWSING_PAUSE = 3600.0
@@ -34,19 +34,19 @@ class QuerySchedule:
         self._browse_at = self._seek_at = math.inf
         self._browsing_pause = self._seeking_pause = FIRST_PAUSE
         self._last_asked = -math.inf
-        self._changed = Bell()
+        self._changed = ChangeSignal()
 
     def browse(self) -> None:
         """Start browsing, or start it over because somebody is looking."""
         self._browse_at, self._browsing_pause = trio.current_time(), FIRST_PAUSE
-        self._changed.ring()
+        self._changed.notify()
 
     def seek(self) -> None:
         """Ask once, soon."""
         if trio.current_time() > self._last_asked + 2 * LAST_SEEKING_PAUSE:
             self._seeking_pause = FIRST_PAUSE
         self._seek_at = self._last_asked + self._seeking_pause
-        self._changed.ring()
+        self._changed.notify()
 
     def network_changed(self) -> None:
         self._seeking_pause = FIRST_PAUSE

@@ -13,7 +13,7 @@ from p2p_dubito.i18n import Phrase
 from p2p_dubito.net import frames
 from p2p_dubito.net.channel.channel import Channel, LinkClosed
 from p2p_dubito.net.channel.dialling import Unreachable, connect
-from p2p_dubito.net.channel.kept_alive import SILENCE_TIME, Wire
+from p2p_dubito.net.channel.kept_alive import SILENCE_TIME, KeptAliveChannel
 from p2p_dubito.net.channel.transport import Address, Network
 from p2p_dubito.net.lobby.cautions import Caution, ChangedRules, computers_by_address, table_cautions
 from p2p_dubito.net.lobby.start_check import SettingsWatch, check_entry, check_start
@@ -96,7 +96,7 @@ class Guest:
 
     async def wait(self, on_change: Callable[[], None]) -> list[tuple[str, ...]]:
         """Until the game starts. Raises DubitoError if it never will."""
-        wire, failure = Wire(self._channel), DubitoError(_LOST)
+        link, failure = KeptAliveChannel(self._channel), DubitoError(_LOST)
 
         async def on_frame(frame: bytes) -> None:
             nonlocal failure
@@ -109,11 +109,11 @@ class Guest:
                 self._settings.see(self.draft.settings, trio.current_time())
             on_change()
             if self.addresses is not None:
-                wire.drop()
+                link.drop()
 
         if self.addresses is not None:
-            wire.drop()
-        await wire.run(on_frame)
+            link.drop()
+        await link.run(on_frame)
         if self.addresses is None:
             raise failure
         await trio.sleep_until(self._settings.read_at)
@@ -128,7 +128,7 @@ class Guest:
             draft = Charter.parse(frame.charter, least=1 if isinstance(frame, frames.Roster) else MIN_PLAYERS)
         except BadCharter:
             raise frames.BadFrame from None
-        if self._channel.peer_key not in draft.keys:
+        if self._channel.peer_key not in draft.signing_keys:
             raise frames.BadFrame
         if self._entry:
             if isinstance(frame, frames.Start):
@@ -141,7 +141,7 @@ class Guest:
         if len(frame.addresses) != len(draft.players):
             raise frames.BadFrame
         self._computers = computers_by_address(frame.addresses)
-        book, host = list(frame.addresses), draft.keys.index(self._channel.peer_key)
+        book, host = list(frame.addresses), draft.signing_keys.index(self._channel.peer_key)
         reached = [self._channel.address] if self._channel.address else []
         book[host] = frames.write_addresses([*reached, *frames.read_addresses(book[host])])
         self.addresses = book

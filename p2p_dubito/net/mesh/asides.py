@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from p2p_dubito.core.referee.verdicts import Verdicts
 from p2p_dubito.core.seat.breaks import BreakBody, Breaks, MoreTime, Pause, Resume, subject
 from p2p_dubito.core.seat.roll_call import Call
-from p2p_dubito.core.seat.secrets import Seat
+from p2p_dubito.core.seat.secrets import SeatSecrets
 from p2p_dubito.net.frames import Aside, BadFrame, Body, Chat, Rematch
-from p2p_dubito.net.token_bucket import Allowance
+from p2p_dubito.net.token_bucket import TokenBucket
 
 MAX_UNKNOWN_TYPES = 16  # for each seat
 
@@ -22,7 +22,7 @@ _OTHER_RATE = (5, 20)  # for all other types together
 class Asides:
     """`run` counts this seat's restarts, so that its numbers keep rising across them."""
 
-    def __init__(self, verdicts: Verdicts, seat: Seat | None, breaks: Breaks, run: int) -> None:
+    def __init__(self, verdicts: Verdicts, seat: SeatSecrets | None, breaks: Breaks, run: int) -> None:
         self._breaks = breaks
         self._standing: dict[Hashable, Aside] = {}
         self._verdicts = verdicts
@@ -30,7 +30,7 @@ class Asides:
         self._seat = seat
         self._number = run * _NUMBERS_PER_RUN
         self._latest: dict[int, dict[type | str, int]] = defaultdict(dict)  # by author and type
-        self._allowances: dict[tuple[int, type | None], Allowance] = {}
+        self._allowances: dict[tuple[int, type | None], TokenBucket] = {}
 
     def standing(self) -> list[Aside]:
         """What a new neighbour must be told. Ends come before pauses, so that it never sees a stale pause."""
@@ -61,7 +61,7 @@ class Asides:
         return True
 
     def _verify(self, aside: Aside) -> None:
-        keys, signed = self._charter.keys, self._charter.game + aside.content
+        keys, signed = self._charter.signing_keys, self._charter.game + aside.content
         if aside.seat >= len(keys) or not self._verdicts.verify_signature(
             keys[aside.seat], "aside", signed, bytes.fromhex(aside.sig)
         ):
@@ -79,7 +79,7 @@ class Asides:
             return False
         rated = type(meaning) if type(meaning) in _RATES else None
         if (aside.seat, rated) not in self._allowances:
-            self._allowances[aside.seat, rated] = Allowance(*_RATES.get(type(meaning), _OTHER_RATE))
+            self._allowances[aside.seat, rated] = TokenBucket(*_RATES.get(type(meaning), _OTHER_RATE))
         if not self._allowances[aside.seat, rated].take(now):
             return False
         latest[kind] = aside.number

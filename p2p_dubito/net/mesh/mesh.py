@@ -8,12 +8,12 @@ import trio
 
 from p2p_dubito.net import frames
 from p2p_dubito.net.channel.channel import Channel
-from p2p_dubito.net.channel.kept_alive import Wire
+from p2p_dubito.net.channel.kept_alive import KeptAliveChannel
 from p2p_dubito.net.channel.transport import Address
 from p2p_dubito.net.links import COURTESY, Links
 from p2p_dubito.net.mesh.peer import Peer
 from p2p_dubito.net.mesh.worker import OWN_SPECTATOR, Job, Report, Worker
-from p2p_dubito.net.token_bucket import Allowance
+from p2p_dubito.net.token_bucket import TokenBucket
 from p2p_dubito.rules.house import MAX_PLAYERS
 
 MAX_SPECTATORS = 8
@@ -53,7 +53,7 @@ class Mesh:
         self._moves = dict.fromkeys(range(len(self.charter.players)), 0)
         self._on_report = on_report
         self._on_moved = on_moved
-        self._waste = {seat: Allowance(_WASTE_SHARE, _WASTE_BURST) for seat in self._moves}
+        self._waste = {seat: TokenBucket(_WASTE_SHARE, _WASTE_BURST) for seat in self._moves}
         self._spectator_links = count(OWN_SPECTATOR + 1)
 
     async def run(self) -> None:
@@ -82,8 +82,8 @@ class Mesh:
         """Serve a link that the other side dialled."""
         if hello.game != self.charter.game.hex():
             return
-        if channel.peer_key in self.charter.keys:
-            seat = self.charter.keys.index(channel.peer_key)
+        if channel.peer_key in self.charter.signing_keys:
+            seat = self.charter.signing_keys.index(channel.peer_key)
             if seat not in self._worker.ids:
                 self._learn(seat, frames.read_addresses(hello.addresses, channel.peer_host))
                 await self._links.attend(seat, channel)
@@ -107,8 +107,8 @@ class Mesh:
     def _hello(self) -> bytes:
         return frames.encode(frames.Link(self.charter.game.hex(), frames.write_addresses(self._routes.own())))
 
-    async def _serve(self, link: int, wire: Wire) -> None:
-        waste = self._waste.get(link) or Allowance(_WASTE_SHARE, _WASTE_BURST)
+    async def _serve(self, link: int, wire: KeptAliveChannel) -> None:
+        waste = self._waste.get(link) or TokenBucket(_WASTE_SHARE, _WASTE_BURST)
 
         async def on_frame(frame: bytes) -> None:
             wasted = await self._worker.receive(self._id, link, frame)

@@ -15,7 +15,7 @@ from p2p_dubito.net import frames
 from p2p_dubito.net.frames import Aside, BadFrame, Body, Chat, Posts, Rematch, Status, UnknownFrame
 from p2p_dubito.net.mesh import sync
 from p2p_dubito.net.mesh.asides import Asides
-from p2p_dubito.net.token_bucket import Allowance
+from p2p_dubito.net.token_bucket import TokenBucket
 from p2p_dubito.version import WIRE_VERSION
 
 SYNC_INTERVAL = 1.0
@@ -33,7 +33,7 @@ class _Neighbour:
         self.sent_at = -math.inf
         self.timers: Timers | None = None
         self.timers_sent_at = -math.inf
-        self.answers = Allowance(10, 30)
+        self.answers = TokenBucket(10, 30)
 
     def hears(self, seat: int) -> bool:
         return self.theirs is None or seat in self.theirs.links

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from p2p_dubito.core.encoding import canonical
 from p2p_dubito.crypto.signing import SigningKey, verify_signature
 from p2p_dubito.net.table.frames import Roster, Said
-from p2p_dubito.net.token_bucket import Allowance
+from p2p_dubito.net.token_bucket import TokenBucket
 
 CHAT_LINES = 100
 
@@ -32,7 +32,7 @@ class Chat:
         self.lines = deque(lines, maxlen=CHAT_LINES)
         self._evening = bytes.fromhex(evening)
         self._latest = {line.said.person: line.said.number for line in self.lines if line.said.sig}
-        self._rates: dict[str, Allowance] = {}
+        self._rates: dict[str, TokenBucket] = {}
 
     def sign(self, person: SigningKey, kind: str, text: str) -> Said:
         key = person.public.hex()
@@ -50,7 +50,7 @@ class Chat:
             bytes.fromhex(said.person), _PURPOSE, self._content(said), bytes.fromhex(said.sig)
         ):
             return False
-        if not self._rates.setdefault(said.person, Allowance(1, CHAT_LINES)).take(now):
+        if not self._rates.setdefault(said.person, TokenBucket(1, CHAT_LINES)).take(now):
             return False
         self._latest[said.person] = said.number
         self.add(author.name, said)

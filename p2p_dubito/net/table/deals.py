@@ -31,7 +31,7 @@ def draft(roster: Roster, members: Sequence[Member]) -> Charter:
     """
     ordered = sorted(members, key=lambda member: (member.old, member.computer != roster.host))
     players = (Player(name=each.name, bot=each.bot, key=each.seat, nonce=each.key) for each in ordered)
-    return Charter(table=roster.name, settings=roster.settings, players=tuple(players))
+    return Charter(name=roster.name, settings=roster.settings, players=tuple(players))
 
 
 def ready_members(roster: Roster) -> list[Member]:
@@ -130,5 +130,5 @@ def check_deal(charter: Charter, shown: Roster, terms: str, own: Collection[Entr
     for entry in own:
         check_entry(charter, Player(name=entry.name, bot=entry.bot, key=entry.seat, nonce=entry.key))
     listed = {(member.seat, member.name, member.bot) for member in shown.members}
-    if charter.table != shown.name or any((p.key, p.name, p.bot) not in listed for p in charter.players):
+    if charter.name != shown.name or any((p.key, p.name, p.bot) not in listed for p in charter.players):
         raise UnfairStart(Phrase("error.start.players"))

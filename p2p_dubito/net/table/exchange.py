@@ -5,9 +5,9 @@ from typing import Protocol
 
 import trio
 
-from p2p_dubito.net.change_signal import Bell
+from p2p_dubito.net.change_signal import ChangeSignal
 from p2p_dubito.net.table.frames import MAX_GAMES, PIECE_BYTES, Fetch, Piece, Records, Vouchers
-from p2p_dubito.net.token_bucket import Allowance
+from p2p_dubito.net.token_bucket import TokenBucket
 
 MAX_TRANSCRIPT = 16 * 1024 * 1024
 FETCH_TIME = 30.0
@@ -38,8 +38,8 @@ class Exchange:
         self._send = send
         self._told: Records | None = None
         self._piece: Piece | None = None
-        self._news = Bell()
-        self._serving = Allowance(16, 64)
+        self._news = ChangeSignal()
+        self._serving = TokenBucket(16, 64)
 
     def tell(self) -> None:
         records = Records(tuple(self._store.games())[-MAX_GAMES:])
@@ -57,7 +57,7 @@ class Exchange:
             case Fetch():
                 await trio.sleep(self._serving.charge(1, trio.current_time()))
                 self._send(self._store.piece(frame.game, frame.offset))
-        self._news.ring()
+        self._news.notify()
 
     async def run(self, on_change: Callable[[], None]) -> None:
         """Fetch what is missing here. A computer that supplies rubbish is asked more and more slowly."""

@@ -12,9 +12,9 @@ from msgspec.structs import replace
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.net import frames
 from p2p_dubito.net.background import first_of
-from p2p_dubito.net.change_signal import Bell
+from p2p_dubito.net.change_signal import ChangeSignal
 from p2p_dubito.net.channel.channel import Channel
-from p2p_dubito.net.channel.kept_alive import Wire
+from p2p_dubito.net.channel.kept_alive import KeptAliveChannel
 from p2p_dubito.net.channel.transport import Address
 from p2p_dubito.net.dispatcher import Dispatcher
 from p2p_dubito.net.links import COURTESY, Links
@@ -27,7 +27,7 @@ from p2p_dubito.net.table.frames import AT_TABLE, Entry, Frame, Goodbye, Presenc
 from p2p_dubito.net.table.old_guests import OldGuests
 from p2p_dubito.net.table.roster import is_barred, is_sound, is_turned_away, revise
 from p2p_dubito.net.table.vouchers import is_vouched
-from p2p_dubito.net.token_bucket import Allowance
+from p2p_dubito.net.token_bucket import TokenBucket
 
 MAX_LINKS = 32
 GIVE_UP_TIME = 30.0  # for a host to return, where this computer may not take its place
@@ -84,7 +84,7 @@ class Membership:
         self._gone: set[str] = set()
         self._settings = SettingsWatch(roster.settings)
         self._lost_at: float | None = None
-        self._wake = Bell()
+        self._wake = ChangeSignal()
         self._wake_at = math.inf
 
     @property
@@ -112,7 +112,7 @@ class Membership:
 
     def refresh(self) -> None:
         """Something that `declaration` or the record store would report has changed."""
-        self._wake.ring()
+        self._wake.notify()
 
     def change(self, roster: Roster) -> None:
         """As the host, put this roster in place of the present one."""
@@ -280,7 +280,7 @@ class Membership:
         owner = next((entry.name for entry in self._declaration().people if entry.kind == "owner"), "")
         return frames.encode(frames.Enter(self.roster.evening, owner))
 
-    async def _serve(self, computer: str, link: Wire) -> None:
+    async def _serve(self, computer: str, link: KeptAliveChannel) -> None:
         def send(frame: Frame) -> None:
             link.send(frames.encode(frame))
 
@@ -290,7 +290,7 @@ class Membership:
             if debt := rate.charge(1, trio.current_time()):
                 await trio.sleep(debt)
 
-        rate = Allowance(_FRAMES_PER_SECOND, _FRAME_BURST)
+        rate = TokenBucket(_FRAMES_PER_SECOND, _FRAME_BURST)
         exchange = self._exchanges[computer] = Exchange(self._records, self._fetching, send)
         self._gone.discard(computer)
         self.step()

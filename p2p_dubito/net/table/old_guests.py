@@ -13,7 +13,7 @@ from p2p_dubito.core.charter import BadCharter, Player
 from p2p_dubito.crypto.hashing import digest
 from p2p_dubito.net import frames
 from p2p_dubito.net.channel.channel import Channel
-from p2p_dubito.net.channel.kept_alive import SILENCE_TIME, Wire
+from p2p_dubito.net.channel.kept_alive import SILENCE_TIME, KeptAliveChannel
 from p2p_dubito.net.mesh.mesh import MAX_SPECTATORS
 from p2p_dubito.net.table import deals
 from p2p_dubito.net.table.frames import Entry, Presence, Roster
@@ -21,7 +21,7 @@ from p2p_dubito.net.table.roster import has_room, is_barred
 
 
 class _Guest(NamedTuple):
-    link: Wire
+    link: KeptAliveChannel
     host_key: str  # the seat key that it met, which must be in every charter that it is sent
     nonce: str
     entry: Entry
@@ -40,8 +40,8 @@ class OldGuests:
         self.ticket = os.urandom(16).hex()
         self._on_change = on_change
         self._guests: dict[str, _Guest] = {}  # by member key
-        self._watchers: dict[Wire, str] = {}  # with the seat key that each met
-        self._shown: dict[Wire, bytes] = {}
+        self._watchers: dict[KeptAliveChannel, str] = {}  # with the seat key that each met
+        self._shown: dict[KeptAliveChannel, bytes] = {}
 
     @property
     def seated(self) -> bool:
@@ -81,7 +81,7 @@ class OldGuests:
             return "full"
         addresses = frames.write_addresses(frames.read_addresses(hello.addresses, channel.peer_host))
         guest = self._guests[key] = _Guest(
-            Wire(channel), channel.own_key.hex(), hello.nonce, entry, addresses
+            KeptAliveChannel(channel), channel.own_key.hex(), hello.nonce, entry, addresses
         )
         try:
             await self._hold(guest.link)
@@ -95,7 +95,7 @@ class OldGuests:
         """Let a spectator wait for the game."""
         if len(self._watchers) >= MAX_SPECTATORS:
             return "full"
-        self._watchers[link := Wire(channel)] = channel.own_key.hex()
+        self._watchers[link := KeptAliveChannel(channel)] = channel.own_key.hex()
         try:
             await self._hold(link)
         finally:
@@ -138,15 +138,15 @@ class OldGuests:
         for link in links:
             await link.closed.wait()
 
-    def _waiting(self) -> dict[Wire, str]:
+    def _waiting(self) -> dict[KeptAliveChannel, str]:
         return {guest.link: guest.host_key for guest in self._guests.values()} | self._watchers
 
-    def _show(self, link: Wire, roster: frames.Roster) -> None:
+    def _show(self, link: KeptAliveChannel, roster: frames.Roster) -> None:
         if self._shown.get(link) != (data := frames.encode(roster)):
             self._shown[link] = data
             link.send(data)
 
-    async def _hold(self, link: Wire) -> None:
+    async def _hold(self, link: KeptAliveChannel) -> None:
         async def expect_nothing(frame: bytes) -> None:
             raise frames.BadFrame
 
@@ -157,7 +157,7 @@ class OldGuests:
             self._shown.pop(link, None)
 
 
-def _send_off(link: Wire, last_word: frames.Start | frames.Refuse) -> None:
+def _send_off(link: KeptAliveChannel, last_word: frames.Start | frames.Refuse) -> None:
     link.send(frames.encode(last_word))
     if isinstance(last_word, frames.Start):
         # The guest hangs up. If we did, its next keep-alive would reset a link that may still be resending.

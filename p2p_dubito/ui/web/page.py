@@ -16,7 +16,7 @@ from p2p_dubito.app.view import TableView
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Language, Phrase
 from p2p_dubito.net.background import first_of
-from p2p_dubito.net.change_signal import Bell
+from p2p_dubito.net.change_signal import ChangeSignal
 from p2p_dubito.ui.web import actions as do
 from p2p_dubito.ui.web.choices import MENUS, Preferences
 from p2p_dubito.ui.web.page_state import table_state
@@ -30,7 +30,7 @@ class Page:
     shared = False  # whether this is a shared screen
     token: str | None = None  # what the browser must show to come back here
 
-    def __init__(self, preferences: Preferences, changed: Bell) -> None:
+    def __init__(self, preferences: Preferences, changed: ChangeSignal) -> None:
         self.preferences = preferences
         self.changed = changed
         self.screen: Screen | None = None
@@ -82,7 +82,7 @@ class Page:
                 act_at_table(self._seated(), action)
             case _:
                 await self._perform_own(action)
-        self.changed.ring()
+        self.changed.notify()
         return None
 
     async def _perform_own(self, action: do.Action) -> None:

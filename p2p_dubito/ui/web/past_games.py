@@ -30,7 +30,7 @@ def _state(language: Language, games: Sequence[PastGame]) -> dict[str, object]:
         "record": record and language("past.own", record=record),
         "evenings": [
             {
-                "table": table_name(language, evening[0].charter.table),
+                "table": table_name(language, evening[0].charter.name),
                 "when": evening[-1].when,
                 "record": tell_record(language, evening),
                 "games": [_game(language, game) for game in latest],

@@ -13,7 +13,7 @@ from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Phrase
 from p2p_dubito.names import clean_name, look_alike
 from p2p_dubito.net.background import first_of
-from p2p_dubito.net.change_signal import Bell
+from p2p_dubito.net.change_signal import ChangeSignal
 from p2p_dubito.ui.web import actions as do
 from p2p_dubito.ui.web.channel import PageChannel
 from p2p_dubito.ui.web.choices import Preferences
@@ -63,7 +63,7 @@ class TelevisionPage(Page):
     shared = True
 
     def __init__(self, table: Table, lending: "Lending", preferences: Preferences) -> None:
-        super().__init__(preferences, Bell())
+        super().__init__(preferences, ChangeSignal())
         self.screen = table.display()
         self._lending = lending
 
@@ -77,7 +77,7 @@ class PhonePage(Page):
     grant = Grant.PLAYER
 
     def __init__(self, table: Table, lending: "Lending", preferences: Preferences) -> None:
-        super().__init__(preferences, Bell())
+        super().__init__(preferences, ChangeSignal())
         self._table = table
         self._lending = lending
         self._wanted: PersonView | None = None  # the lent seat whose name this phone has typed

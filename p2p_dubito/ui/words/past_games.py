@@ -56,7 +56,7 @@ def past_game_lines(language: Language, games: Sequence[PastGame], most: int | N
         yield language("past.own", record=record)
     shown = latest_evenings(games, most)
     for evening, latest in shown:
-        day, table = _local(evening[-1].when, "%Y-%m-%d"), table_name(language, evening[0].charter.table)
+        day, table = _local(evening[-1].when, "%Y-%m-%d"), table_name(language, evening[0].charter.name)
         heading = language("past.evening", day=day, table=table)
         yield from ("", " · ".join(filter(None, [heading, tell_record(language, evening)])))
         for game in latest:

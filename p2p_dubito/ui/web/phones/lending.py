@@ -13,7 +13,7 @@ from p2p_dubito.app.table import Table
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Phrase
 from p2p_dubito.net.background import open_background
-from p2p_dubito.net.change_signal import Bell
+from p2p_dubito.net.change_signal import ChangeSignal
 from p2p_dubito.net.channel.transport import Listener
 from p2p_dubito.ui.awake import keeping_awake
 from p2p_dubito.ui.web.phones.address import new_secret, page_address
@@ -51,7 +51,7 @@ class Lending:
     """
 
     def __init__(self, nursery: trio.Nursery, computer: Computer, attend: Attend, port: int) -> None:
-        self.changed = Bell()
+        self.changed = ChangeSignal()
         self.requests = SeatRequests(self.changed)
         self.address: str | None = None  # for the QR code
         self.problem: Phrase | None = None
@@ -110,7 +110,7 @@ class Lending:
             finally:
                 self._served = None
                 self._show(None, None)
-                self.changed.ring()
+                self.changed.notify()
 
     async def _listen(self, table: Table, old_port: int) -> Listener:
         """A port that was asked for must be had. One from before a resume is only preferred."""
@@ -136,4 +136,4 @@ class Lending:
     def _show(self, address: str | None, problem: Phrase | None) -> None:
         if (address, problem) != (self.address, self.problem):
             self.address, self.problem = address, problem
-            self.changed.ring()
+            self.changed.notify()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.i18n import Phrase
-from p2p_dubito.net.change_signal import Bell
+from p2p_dubito.net.change_signal import ChangeSignal
 
 MAX_WAITING = 3  # they cover part of the owner's screen
 
@@ -22,7 +22,7 @@ class SeatRequest:
 class SeatRequests:
     """The requests that await an answer. `changed` rings for each new one and each answer."""
 
-    def __init__(self, changed: Bell) -> None:
+    def __init__(self, changed: ChangeSignal) -> None:
         self.waiting: list[SeatRequest] = []
         self._changed = changed
 
@@ -34,7 +34,7 @@ class SeatRequests:
             name, secrets.choice([each for each in range(1000, 10_000) if each not in taken])
         )
         self.waiting.append(request)
-        self._changed.ring()
+        self._changed.notify()
         return request
 
     def answer(self, number: int, granted: bool) -> None:
@@ -47,4 +47,4 @@ class SeatRequests:
     def withdraw(self, request: SeatRequest) -> None:
         if request in self.waiting:
             self.waiting.remove(request)
-            self._changed.ring()
+            self._changed.notify()

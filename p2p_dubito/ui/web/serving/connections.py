@@ -17,7 +17,7 @@ import trio
 from p2p_dubito.logs import log_fault
 from p2p_dubito.net.channel.channel import STREAM_ERRORS
 from p2p_dubito.net.channel.transport import remote_host
-from p2p_dubito.net.token_bucket import Allowance
+from p2p_dubito.net.token_bucket import TokenBucket
 
 MAX_CONNECTIONS = 96
 MAX_FROM_ONE_ADDRESS = 32
@@ -53,7 +53,7 @@ class Acceptor(Protocol):
 class Connection:
     """One client's stream, which is read no faster than its budgets allow."""
 
-    def __init__(self, stream: trio.abc.Stream, host: str, budgets: list[Allowance]) -> None:
+    def __init__(self, stream: trio.abc.Stream, host: str, budgets: list[TokenBucket]) -> None:
         self.host = host
         self.kept = False
         self.scope = trio.CancelScope()
@@ -63,7 +63,7 @@ class Connection:
     def keep(self) -> None:
         """From now on no stranger can displace it or slow it down."""
         self.kept = True
-        self._budgets = [Allowance(WORK_PER_SECOND, WORK_BURST)]
+        self._budgets = [TokenBucket(WORK_PER_SECOND, WORK_BURST)]
 
     async def pay(self) -> None:
         """Account for one unit of work, and wait if that is over budget."""
@@ -131,8 +131,8 @@ class _Connections:
 
     def __init__(self) -> None:
         self._open: list[Connection] = []
-        self._strangers_budget = Allowance(STRANGERS_WORK_PER_SECOND, STRANGERS_WORK_BURST)
-        self._budget_of = lru_cache(_REMEMBERED_ADDRESSES)(lambda _: Allowance(WORK_PER_SECOND, WORK_BURST))
+        self._strangers_budget = TokenBucket(STRANGERS_WORK_PER_SECOND, STRANGERS_WORK_BURST)
+        self._budget_of = lru_cache(_REMEMBERED_ADDRESSES)(lambda _: TokenBucket(WORK_PER_SECOND, WORK_BURST))
 
     def admit(self, stream: trio.abc.Stream) -> Connection | None:
         try:
