@@ -46,7 +46,7 @@ def _report(results, seeds):
     for seed, outcome in tqdm(results, total=len(seeds), unit="game", disable=None, leave=False):
         if isinstance(outcome, str):
             failures += 1
-            tqdm.write(f"FAILED {outcome}\n  python tests/simulate.py --games 1 --seed {seed} --trace")
+            tqdm.write(f"FAILED {outcome}\n  python -m tests.tools.simulate --games 1 --seed {seed} --trace")
         else:
             faults += outcome.faults
             counts += outcome.counts

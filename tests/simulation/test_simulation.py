@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -15,7 +14,6 @@ from tests.simulation.batch import main
 from tests.simulation.oracle import Violation
 from tests.simulation.world import simulate
 
-COMMAND = Path(__file__).parents[1] / "simulate.py"
 BATCH = range(20)
 SEARCH = range(200)  # a broken rule shows within the first few
 
@@ -28,7 +26,7 @@ def test_a_faulty_game_keeps_every_promise(seed):
 def test_a_seed_replays_exactly_in_another_process():
     lines = []
     simulate(2, lines.append)
-    command = [sys.executable, COMMAND, "--games", "1", "--seed", "2", "--trace"]
+    command = [sys.executable, "-m", "tests.tools.simulate", "--games", "1", "--seed", "2", "--trace"]
     settings = os.environ | {"PYTHONHASHSEED": "1"}
     printed = subprocess.run(command, env=settings, capture_output=True, text=True, check=True).stdout
     assert any("FAULT" in line for line in lines)

@@ -14,7 +14,7 @@ INDEX = json.loads((FOLDER / "index.json").read_bytes())
 
 
 def test_the_vectors_are_what_the_command_writes():
-    """After a change to the protocol or the catalogue, run `python tests/make_vectors.py`."""
+    """After a change to the protocol or the catalogue, run `python -m tests.tools.make_vectors`."""
     made = make_files()
     kept = {path.relative_to(FOLDER).as_posix() for path in FOLDER.rglob("*") if path.is_file()}
     assert kept == {*made, "README.md"}

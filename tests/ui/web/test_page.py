@@ -15,8 +15,8 @@ from p2p_dubito.rules import events as ev
 from p2p_dubito.rules.house import PRESETS
 from tests.support.endings import past_game
 from tests.support.views import table_view
-from tests.web.measuring import boxes, overlap, stop_the_clock
-from tests.web.stand_in import (
+from tests.ui.web.measuring import boxes, overlap, stop_the_clock
+from tests.ui.web.stand_in import (
     CAUGHT,
     SETTLED,
     crowd,

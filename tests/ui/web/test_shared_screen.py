@@ -10,8 +10,18 @@ from playwright.sync_api import expect
 from p2p_dubito.app.view import Ending
 from p2p_dubito.rules import events as ev
 from tests.support.namespaces import require
-from tests.web.measuring import boxes, outside, overlap, scrolls, turn_to
-from tests.web.stand_in import CAUGHT, DEALT, NAMES, PHONE_ADDRESS, crowd, lobby, open_claim, scores, serving
+from tests.ui.web.measuring import boxes, outside, overlap, scrolls, turn_to
+from tests.ui.web.stand_in import (
+    CAUGHT,
+    DEALT,
+    NAMES,
+    PHONE_ADDRESS,
+    crowd,
+    lobby,
+    open_claim,
+    scores,
+    serving,
+)
 
 SMALLEST_LETTER = """() => {
   const texts = document.createTreeWalker(document.querySelector(".stage"), NodeFilter.SHOW_TEXT);

@@ -1,6 +1,6 @@
 """Fuzz every reader of foreign bytes. It needs `pip install atheris`.
 
-    python tests/fuzz.py [--seconds N] [TARGET...]
+    python -m tests.tools.fuzz [--seconds N] [TARGET...]
 
 The targets share the time. Exits 1 on a finding, and keeps the input that shows it.
 """
@@ -44,7 +44,7 @@ def main():
 def fuzz_apart(name, seconds):
     """libFuzzer ends its process, so each target gets one of its own."""
     with tempfile.TemporaryDirectory() as corpus:
-        command = [sys.executable, __file__, name, "--seconds", str(seconds), "--inside", corpus]
+        command = [sys.executable, "-m", __spec__.name, name, "--seconds", str(seconds), "--inside", corpus]
         done = subprocess.run(
             command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace"
         )
@@ -121,5 +121,4 @@ def change_a_value(everywhere, rng):
 
 
 if __name__ == "__main__":
-    sys.path[0] = str(Path(__file__).resolve().parents[1])
     sys.exit(main())

@@ -6,8 +6,8 @@ from p2p_dubito.app.view import PlayerView
 from p2p_dubito.bots.masks import MASK_NAMES
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.rules.house import PRESETS
-from tests.web.measuring import stop_the_clock
-from tests.web.stand_in import open_claim, serving
+from tests.ui.web.measuring import stop_the_clock
+from tests.ui.web.stand_in import open_claim, serving
 
 SHOW_REPLAY = """async steps => {
   const frame = (type, step) => ({event: {type}, text: `step ${step}`, bluff: null, pile: [], hands: []});

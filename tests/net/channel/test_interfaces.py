@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.net.test_doctor import dubito, outcome
+from tests.net.discovery.test_doctor import dubito, outcome
 from tests.support.namespaces import Lan
 from tests.support.stand_in import StandIn
 

@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from p2p_dubito.audit.check import audit_transcript
-from tests.web.stand_in import PATIENCE
+from tests.ui.web.stand_in import PATIENCE
 
 MARKUP = "<b>Cleo</b>"
 # However slow the machine, nobody is voted out.

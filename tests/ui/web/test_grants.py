@@ -18,7 +18,7 @@ from p2p_dubito.ui.web.phone_page import PhonePage, TelevisionPage, attend_phone
 from p2p_dubito.ui.web.phones.seat_requests import MAX_WAITING
 from p2p_dubito.ui.web.tab import Tab
 from tests.support.parlour import PORT, open_parlour, play_out, until
-from tests.web.stand_in import StandInLending
+from tests.ui.web.stand_in import StandInLending
 
 EXAMPLES = {str: "x", int: 1, bool: True}
 FOR_A_SEAT = "play discard doubt pass pause unpause givetime away goonalone say mute ready sitout onlywatch"

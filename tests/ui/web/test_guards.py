@@ -12,7 +12,7 @@ from wsproto import ConnectionType, WSConnection, events
 
 from p2p_dubito.rules.moves import IllegalMove
 from p2p_dubito.ui.web import server
-from tests.web.stand_in import PATIENCE, open_claim, serving
+from tests.ui.web.stand_in import PATIENCE, open_claim, serving
 
 
 @pytest.fixture

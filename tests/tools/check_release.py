@@ -1,7 +1,7 @@
 """Installs the package as a player would, outside the checkout, and plays with it.
 
-python tests/check_release.py          the wheel
-python tests/check_release.py --git    also `pip install git+file://...` of the last commit
+python -m tests.tools.check_release          the wheel
+python -m tests.tools.check_release --git    also `pip install git+file://...` of the last commit
 """
 
 import argparse
@@ -15,7 +15,7 @@ import urllib.request
 import venv
 from pathlib import Path
 
-ROOT = Path(__file__).parents[1].resolve()
+ROOT = Path(__file__).parents[2].resolve()
 STATIC = ROOT / "p2p_dubito" / "ui" / "web" / "static"
 
 

@@ -15,8 +15,8 @@ from p2p_dubito.ui.web.serving.files import static_files
 from p2p_dubito.ui.web.serving.site import MAX_HEADERS, REQUEST_TIME
 from p2p_dubito.ui.web.serving.websocket import MESSAGE_TIME, PING_TIME
 from tests.support.page_streams import HOST, MAX_MESSAGE, MemoryServer, frame, request, site, upgrade
-from tests.web.stand_in import PATIENCE, open_claim, serving
-from tests.web.test_guards import call
+from tests.ui.web.stand_in import PATIENCE, open_claim, serving
+from tests.ui.web.test_guards import call
 
 MALFORMED = {
     "a stray line after an upgrade": upgrade() + b"stray\r\n",

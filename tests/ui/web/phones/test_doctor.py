@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from p2p_dubito.net.channel.transport import Address
 from p2p_dubito.ui.web.phones.doctor import PATIENCE, check_phone
-from tests.net.test_doctor import dubito, outcome
+from tests.net.discovery.test_doctor import dubito, outcome
 
 
 def test_a_browser_with_no_cryptography_of_its_own_gets_through(room):

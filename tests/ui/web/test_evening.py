@@ -8,8 +8,8 @@ from p2p_dubito.app.view import ChatLine, Ending, PauseView, Waiting
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.i18n import Phrase
 from p2p_dubito.rules.house import Rules
-from tests.web.measuring import cut_short, stop_the_clock
-from tests.web.stand_in import crowd, lobby, open_claim, person, scores, serving
+from tests.ui.web.measuring import cut_short, stop_the_clock
+from tests.ui.web.stand_in import crowd, lobby, open_claim, person, scores, serving
 
 
 def press(page, name):

@@ -1,11 +1,11 @@
-"""The targets of tests/fuzz.py, without the fuzzer: each takes its seeds, and a few mangled ones."""
+"""The targets of tests/tools/fuzz.py, without the fuzzer: each takes its seeds, and a few mangled ones."""
 
 import random
 
 import pytest
 
-from tests.fuzz import NAMES, change_a_line
 from tests.support.fuzz_targets import TARGETS
+from tests.tools.fuzz import NAMES, change_a_line
 
 
 @pytest.mark.parametrize("name", NAMES)

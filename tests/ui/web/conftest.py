@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.web.stand_in import PATIENCE
+from tests.ui.web.stand_in import PATIENCE
 
-AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
+AXE = Path(__file__).parents[3] / "node_modules" / "axe-core" / "axe.min.js"
 # What Chromium logs when a tab outlives its peer.
 PEER_GONE = re.compile("^WebSocket connection to|net::ERR_")
 OFFLINE = [

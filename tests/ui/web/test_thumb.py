@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 from p2p_dubito.core.settings import Settings
 from p2p_dubito.rules import events as ev
 from p2p_dubito.rules.house import PRESETS
-from tests.web.measuring import boxes, covered, cut_short, outside, overlap, scrolls, turn_to
-from tests.web.stand_in import CAUGHT, DEALT, SETTLED, crowd, open_claim, serving
+from tests.ui.web.measuring import boxes, covered, cut_short, outside, overlap, scrolls, turn_to
+from tests.ui.web.stand_in import CAUGHT, DEALT, SETTLED, crowd, open_claim, serving
 
 PHONES = [(360, 640), (390, 844), (844, 390)]
 FUN = PRESETS["fun"]

@@ -8,7 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support.namespaces import Lan, require
 from tests.support.players import PATIENCE
-from tests.web.conftest import OFFLINE, PEER_GONE
+from tests.ui.web.conftest import OFFLINE, PEER_GONE
 
 
 class Room:

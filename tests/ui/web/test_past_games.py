@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from p2p_dubito.cheats.game import table
 from p2p_dubito.storage.home import Home
 from tests.support.endings import caught_cheating, store, won
-from tests.web.stand_in import serving, stand_in_computer
+from tests.ui.web.stand_in import serving, stand_in_computer
 
 
 def test_games_are_told_apart_and_grouped_by_evening(visit, serious_findings):

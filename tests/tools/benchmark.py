@@ -1,6 +1,6 @@
 """How fast Dubito is on this computer. docs/figures.md explains each figure.
 
-    python tests/benchmark.py [--quick] [--json] [--only PART]...
+    python -m tests.tools.benchmark [--quick] [--json] [--only PART]...
 
 --quick takes fewer samples and leaves out the long game. Nothing is sent beyond this computer.
 """
@@ -11,8 +11,6 @@ import platform
 import sys
 import tempfile
 from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from tests.benchmarks import commands, deal, tables
 from tests.benchmarks.figures import Figures

@@ -1,6 +1,6 @@
 """Remove each check of the referee in turn, on a copy, and see a test fail.
 
-    python tests/mutate_referee.py [TEXT]
+    python -m tests.tools.mutate_referee [TEXT]
 
 With TEXT, only the checks whose description holds it. Exits 1 if any check can go unnoticed,
 other than those listed as redundant.
@@ -17,7 +17,7 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 CORE = Path("p2p_dubito", "core")
 
 # Besides every `require` and every size given to `unhex`: each clause of each condition in these functions.
@@ -35,8 +35,9 @@ REDUNDANT = {
 # The quickest first, because a run stops at its first failure.
 TESTS = [
     "tests/cheats/test_catalogue.py",
-    *(f"tests/core/test_{name}.py" for name in ("votes", "parsing", "ledger", "result", "arrival_order")),
-    "tests/core/test_verdicts.py",
+    "tests/core/referee",
+    "tests/core/test_parsing.py",
+    "tests/core/chain",
 ]
 
 
@@ -93,12 +94,15 @@ def removals(node, guarding):
 
 
 def mutants(root):
-    for path in sorted((root / CORE).glob("*.py")):
+    for path in sorted((root / CORE).rglob("*.py")):
         for function in ast.walk(ast.parse(path.read_bytes())):
             if isinstance(function, ast.FunctionDef):
                 guarding = function.name in GUARDS.get(path.name, ())
                 for node in ast.walk(function):
-                    yield from (Mutant(path.name, function.name, *each) for each in removals(node, guarding))
+                    yield from (
+                        Mutant(path.relative_to(root / CORE).as_posix(), function.name, *each)
+                        for each in removals(node, guarding)
+                    )
 
 
 def first_failure(copy):
