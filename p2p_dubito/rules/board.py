@@ -13,6 +13,8 @@ from p2p_dubito.rules.moves import DiscardSet, IllegalMove, Move
 
 
 class Claim(NamedTuple):
+    """A seat's word that the `size` cards it laid are all of `rank`."""
+
     seat: int
     rank: str
     size: int

@@ -6,6 +6,8 @@ JOKER = "JOKER"
 
 
 class Pack(NamedTuple):
+    """A kind of deck, without jokers: its ranks in the order of play, and its suits."""
+
     ranks: tuple[str, ...]
     suits: tuple[str, ...]
 

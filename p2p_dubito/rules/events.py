@@ -8,10 +8,12 @@ Outcome = Literal["won", "draw", "abandoned", "void"]
 
 
 class _Event(Struct, frozen=True, tag=str.lower):
-    pass
+    """The base of every event. In JSON, `type` is its class's name in lower case."""
 
 
 class Dealt(_Event, frozen=True):
+    """The game begins. Every seat gets `each` cards, and `discarded` are left over, unseen."""
+
     order: tuple[int, ...]
     each: int
     discarded: int
@@ -19,6 +21,8 @@ class Dealt(_Event, frozen=True):
 
 
 class Played(_Event, frozen=True):
+    """A seat lays `count` cards face down, and claims that they are of `rank`. Plays count from 1."""
+
     number: int
     seat: int
     rank: str
@@ -27,6 +31,8 @@ class Played(_Event, frozen=True):
 
 
 class Doubted(_Event, frozen=True):
+    """The doubt that counts: of several, the one nearest after the claimant."""
+
     doubter: int
     claimant: int
 
@@ -60,6 +66,8 @@ class Discarded(_Event, frozen=True):
 
 
 class Finished(_Event, frozen=True):
+    """A seat's hand is empty, and its last play has stood. The winner's `place` is 1."""
+
     seat: int
     place: int
 
@@ -84,6 +92,8 @@ class PileLost(_Event, frozen=True):
 
 
 class Ended(_Event, frozen=True):
+    """The game is over. No event follows."""
+
     outcome: Outcome
     winner: int | None
 

@@ -33,7 +33,7 @@ def check_seats(seats: int, advice: Phrase) -> None:
 
 
 class ImpossibleRules(DubitoError, ValueError):
-    """Also a ValueError, so that msgspec refuses such rules on the wire like any other bad field."""
+    """Options that make no game. Also a ValueError, so that msgspec refuses them like any bad field."""
 
 
 class Rules(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
