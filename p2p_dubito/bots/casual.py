@@ -3,6 +3,7 @@
 import math
 
 from p2p_dubito.bots.baselines import Bot
+from p2p_dubito.bots.masks import Style
 from p2p_dubito.bots.odds import attention, fitting, of_rank, outlook, plausibility, spare_cards
 from p2p_dubito.rules.cards import JOKER, rank_of
 from p2p_dubito.rules.moves import Play
@@ -12,10 +13,25 @@ _CALM = 0.9  # the share of plays that the normal bot expects to go undoubted
 _LAST_BLUFF_SLIPS = 0.3  # how often a table of easy bots lets a last play go
 _DARING = 0.4  # the chance of adding a false card while the pile is empty
 _DASH = 0.7  # the chance of bluffing away all that stands before a true last play
+# What the strongest style does.
+_EASY_DARING = 0.25  # the chance of adding a false card
+_NORMAL_DARING = 1.5  # the share by which `_DARING` grows
+_HUNCH = 0.25  # the chance of a doubt for no reason, on an empty pile
 
 
 class Easy(Bot):
-    """Bluffs only when it must, with any card. Doubts on a whim, and often misses the obvious."""
+    """Bluffs with any card and, unless it is daring, only when it must.
+
+    Doubts on a whim, and often misses the obvious.
+    """
+
+    def lay(self, view: SeatView) -> Play:
+        play = super().lay(view)
+        others = [card for card in view.hand if card not in play.cards]
+        room = len(others) > 1 and len(play.cards) < view.board.rules.set_size
+        if room and self.style.daring > 0 and self.rng.random() < _EASY_DARING * self.style.daring:
+            return Play([*play.cards, self.rng.choice(others)], play.rank)
+        return play
 
     def doubt(self, view: SeatView) -> bool:
         board, claim = view.board, view.board.claim
@@ -24,7 +40,7 @@ class Easy(Bot):
         if not board.counts[claim.seat]:
             return self.rng.random() > math.pow(_LAST_BLUFF_SLIPS, 1 / rivals)
         chance = 0.5 if plausibility(view) == 0 else 0.15 * math.sqrt(claim.size) / rivals
-        return self.rng.random() < chance * attention(board.plays)
+        return self.rng.random() < (chance + _hunch(view, self.style)) * attention(board.plays)
 
 
 class Normal(Bot):
@@ -49,7 +65,7 @@ class Normal(Bot):
             if len(jokers) > 1:
                 return Play(jokers[:1], rank)
             cards = [spare.pop(0)]
-        daring = _DARING / (1 + board.pile_size / 8)
+        daring = _DARING * (1 + _NORMAL_DARING * self.style.daring) / (1 + board.pile_size / 8)
         while len(spare) > 1 and len(cards) < most // 2 and self.rng.random() < daring:
             cards.append(spare.pop(0))
         return Play(cards, rank)
@@ -71,7 +87,13 @@ class Normal(Bot):
             # People bluff small, so one unlikely card says more than four do.
             suspicion = 0.5 * (1 - plausible) / claim.size / (1 + board.pile_size / 6)
         urgency = 2 if left <= 2 else 1
-        return self.rng.random() < suspicion * urgency * attention(board.plays) / (len(board.active) - 1)
+        chance = suspicion * urgency / (len(board.active) - 1) + _hunch(view, self.style)
+        return self.rng.random() < chance * attention(board.plays)
+
+
+def _hunch(view: SeatView, style: Style) -> float:
+    """What a suspicious style adds to the chance of a doubt. It fades as the pile makes a mistake dearer."""
+    return _HUNCH * style.suspicion / (1 + view.board.pile_size / 12)
 
 
 def _in_the_way(view: SeatView, claimed: str) -> list[str]:

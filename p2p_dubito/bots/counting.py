@@ -1,101 +1,139 @@
-"""Card counting: where each card probably is, from one seat."""
+"""Card counting: where the cards of each rank probably are, from one seat.
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+A card is *traced* once there is evidence of where it lies: we laid it, saw it turned over, or heard it
+claimed. Evidence is seldom certain, so the traced counts are fractions. The other cards are *untraced*, and
+are taken to be spread over the slots that no traced card fills. Suits never matter, so ranks are numbers
+here, in the pack's order, with jokers last.
+"""
 
-from p2p_dubito.bots.odds import joker_count
-from p2p_dubito.rules.cards import JOKER, rank_of
+import copy
+import math
+from collections.abc import Sequence
+
+from p2p_dubito.bots.odds import count_odds, joker_count
 from p2p_dubito.rules.house import Rules
 
 # A place is a seat's number or one of these.
 PILE, OUT = -2, -1
-_TRACE = 1e-6  # keeps a place possible for a card that was wrongly ruled out of it
+JOKERS = -1  # their place in a tally
+
+Tally = list[float]
+"""How many cards there are of each rank."""
+
+_TINY = 1e-6
+_NEGLIGIBLE = 1e-3
+# A player nearly always lays all they have of the rank that they claim. These are the chances that they
+# held back a traced card, if that rank comes round late or soon, and the same for an untraced card.
+_HELD_BACK, _HELD_BACK_FOR_SOON, _HELD_BACK_UNTRACED = 0.4, 0.8, 0.15
 
 
 class Whereabouts:
-    """A chance for each card in each place. Cards of one rank are interchangeable, as suits never matter."""
+    """The size of each place and the cards traced to it. Our own hand is always traced exactly."""
 
-    def __init__(self, rules: Rules, me: int, hand: Sequence[str], seats: int) -> None:
-        size, ranks = rules.set_size, rules.pack.ranks
+    def __init__(self, rules: Rules, me: int, hand: Tally, sizes: Sequence[int]) -> None:
+        """`sizes` gives every hand's, by seat. The pile is empty, and any other cards are out."""
         self._me = me
-        self._rows = {rank: range(at * size, (at + 1) * size) for at, rank in enumerate(ranks)}
-        self._rows[JOKER] = range(len(ranks) * size, len(ranks) * size + joker_count(rules))
-        total = self._rows[JOKER].stop
-        self.sizes = [*[len(hand)] * seats, 0, total - seats * len(hand)]
-        unseen = total - len(hand)
-        self._chances = [[count / unseen] * total for count in self.sizes]
-        self._chances[me] = [0.0] * total
-        for rank, count in Counter(map(rank_of, hand)).items():
-            for row in self._rows[rank][:count]:
-                self._pin(row, me)
+        self._in_deck = [rules.set_size] * len(rules.pack.ranks) + [joker_count(rules)]
+        self._held_back = _HELD_BACK if rules.next_claim == "up" else _HELD_BACK_FOR_SOON
+        self.sizes = [*sizes, 0, sum(self._in_deck) - sum(sizes)]
+        self.traced = [[0.0] * len(hand) for _ in self.sizes]
+        self.traced[me] = list(hand)
+        # How likely an untraced slot of each place is to hold each rank, against 1 for any other slot.
+        self._room = [[1.0] * len(hand) for _ in self.sizes]
 
-    def chances(self, place: int, rank: str) -> list[float]:
-        """For each card of this rank, the chance that it is there."""
-        rows = self._rows[rank]
-        return self._chances[place][rows.start : rows.stop]
+    def copy(self) -> "Whereabouts":
+        twin = copy.copy(self)
+        twin.sizes = self.sizes.copy()
+        twin.traced = [tally.copy() for tally in self.traced]
+        twin._room = [room.copy() for room in self._room]
+        return twin
 
-    def expected(self, place: int) -> list[float]:
-        """How many cards of each rank are there on average, with jokers last."""
-        return [sum(self.chances(place, rank)) for rank in self._rows]
+    def untraced(self, rank: int) -> float:
+        return max(0.0, self._in_deck[rank] - sum([tally[rank] for tally in self.traced]))
 
-    def move_seen(self, cards: Sequence[str], source: int, target: int) -> None:
-        for rank, count in Counter(map(rank_of, cards)).items():
-            for row in self._likeliest(self._rows[rank], source)[:count]:
-                self._pin(row, target)
-        self._resize(source, target, len(cards))
+    def shares(self, rank: int) -> list[float]:
+        """For each place, the chance that it holds a given untraced card of this rank."""
+        weights = [slots * room[rank] for slots, room in zip(self._free_slots(), self._room, strict=True)]
+        total = sum(weights) + _TINY
+        return [weight / total for weight in weights]
 
-    def move_unseen(self, source: int, target: int, count: int, share: float | None = None) -> None:
-        """Move cards taken at random. `share` overrides each card's chance of being among them."""
-        if share is None:
-            share = count / max(1, self.sizes[source])
-        before, after = self._chances[source], self._chances[target]
-        self._chances[target] = [there + here * share for here, there in zip(before, after, strict=True)]
-        self._chances[source] = [here * (1 - share) for here in before]
-        self._resize(source, target, count)
+    def holding(self, place: int, rank: int) -> list[float]:
+        """The chance that the place holds exactly 0, 1, 2... cards of this rank."""
+        share = self.shares(rank)[place]
+        untraced = [share * part for part in _as_cards(self.untraced(rank))]
+        return count_odds(_as_cards(self.traced[place][rank]) + untraced)
 
-    def move_claimed(self, seat: int, rank: str, count: int, truth: float) -> None:
+    def expected(self, place: int) -> Tally:
+        """What a place holds on average."""
+        slots = self._free_slots()
+        share = slots[place] / (sum(slots) + _TINY)
+        traced = map(sum, zip(*self.traced, strict=True))
+        return [
+            here + share * (total - anywhere) if anywhere < total else here
+            for here, total, anywhere in zip(self.traced[place], self._in_deck, traced, strict=True)
+        ]
+
+    def move_seen(self, cards: Tally, source: int, target: int) -> None:
+        for rank, count in enumerate(cards):
+            if count:
+                self.traced[source][rank] = max(0.0, self.traced[source][rank] - count)
+                self.traced[target][rank] += count
+                self._fit_deck(rank, target, 0 if target == self._me else count)
+        self._resize(source, target, round(sum(cards)))
+
+    def move_claimed(self, seat: int, rank: int, count: int, truth: float) -> None:
         """A play goes to the pile unseen, and is true with the chance `truth`."""
-        self.doubt_holding(seat, rank, keep=count)
-        rows = self._likeliest(self._rows[rank], seat)[:count]
-        rows = [row for row in rows if self._chances[seat][row]]
-        for row in rows:
-            # Who bluffs seldom holds the rank.
-            self._chances[seat][row] *= 0.2
-            scale = (1 - truth) / sum(place[row] for place in self._chances)
-            for place in self._chances:
-                place[row] *= scale
-            self._chances[PILE][row] += truth
-        others = count - truth * len(rows)
-        self.move_unseen(seat, PILE, count, others / max(others, self.sizes[seat] - truth * len(rows), 1))
+        had = self.traced[seat][rank]
+        fitting = max(truth * count, min(had, count))
+        self.traced[seat][rank] = 0.0
+        self._spill(seat, PILE, min(1.0, (count - fitting) / max(1.0, self.sizes[seat] - fitting)))
+        self.traced[seat][rank] = max(0.0, had - count)
+        self.traced[PILE][rank] += fitting
+        self._resize(seat, PILE, count)
+        self._fit_deck(rank, PILE, 0)
 
-    def doubt_holding(self, seat: int, rank: str, keep: int = 0) -> None:
-        """A player puts down all they have of the rank they claim, so any more are likely elsewhere."""
-        for row in self._likeliest(self._rows[rank], seat)[keep:]:
-            self._chances[seat][row] *= 0.1
+    def move_unseen(self, source: int, target: int, count: int) -> None:
+        """Move cards taken at random, which is usually all of them."""
+        if count:
+            slots, share = self._free_slots(), count / self.sizes[source]
+            old, new = slots[target], slots[source] * share + _TINY
+            self._room[target] = [(room * old + new) / (old + new) for room in self._room[target]]
+            self._spill(source, target, share)
+            self._resize(source, target, count)
 
-    def balance(self) -> None:
-        """Nudge the chances towards every place holding its size and every card being somewhere."""
-        scaled = []
-        for place, (chances, size) in enumerate(zip(self._chances, self.sizes, strict=True)):
-            if place != self._me:
-                scale, trace = size / (sum(chances) or 1), _TRACE * size
-                chances = [
-                    0.0 if mine else chance * scale + trace
-                    for chance, mine in zip(chances, self._chances[self._me], strict=True)
-                ]
-            scaled.append(chances)
-        totals = [sum(row) or 1 for row in zip(*scaled, strict=True)]
-        self._chances = [[a / b for a, b in zip(place, totals, strict=True)] for place in scaled]
+    def note_claim(self, seat: int, rank: int) -> None:
+        """True or not, a claim suggests that the seat has no more of that rank."""
+        self.traced[seat][rank] *= self._held_back
+        self._room[seat][rank] *= _HELD_BACK_UNTRACED
 
-    def _likeliest(self, rows: Iterable[int], place: int) -> list[int]:
-        here, mine = self._chances[place], self._chances[self._me]
-        return sorted(rows, key=lambda row: (-here[row], mine[row]))
+    def _free_slots(self) -> list[float]:
+        return [max(0.0, size - sum(tally)) for size, tally in zip(self.sizes, self.traced, strict=True)]
 
-    def _pin(self, row: int, target: int) -> None:
-        for place in self._chances:
-            place[row] = 0.0
-        self._chances[target][row] = 1.0
+    def _spill(self, source: int, target: int, share: float) -> None:
+        before, after = self.traced[source], self.traced[target]
+        self.traced[target] = [there + here * share for here, there in zip(before, after, strict=True)]
+        self.traced[source] = [here * (1 - share) for here in before]
+
+    def _fit_deck(self, rank: int, place: int, seen: float) -> None:
+        """If more of a rank is traced than exists, believe less of all but our hand and the `seen` cards."""
+        others = [tally for at, tally in enumerate(self.traced) if at != self._me]
+        believed = sum([tally[rank] for tally in others]) - seen
+        possible = max(0.0, self._in_deck[rank] - self.traced[self._me][rank] - seen)
+        if believed > possible + _TINY:
+            self.traced[place][rank] -= seen
+            for tally in others:
+                tally[rank] *= possible / believed
+            self.traced[place][rank] += seen
 
     def _resize(self, source: int, target: int, count: int) -> None:
         self.sizes[source] -= count
         self.sizes[target] += count
+        # More is traced to the source than it still holds, so some of the evidence was wrong.
+        if (traced := sum(self.traced[source])) > self.sizes[source] + _TINY:
+            self.traced[source] = [each * self.sizes[source] / traced for each in self.traced[source]]
+
+
+def _as_cards(count: float) -> list[float]:
+    """Read 2.4 cards as two certain ones, and a third with the chance 0.4."""
+    part, whole = math.modf(count)
+    return [1.0] * int(whole) + ([part] if part > _NEGLIGIBLE else [])

@@ -1,67 +1,48 @@
-"""What the hard bot learns about one opponent: how often they bluff, and how often they doubt."""
+"""What the hard bot learns in one game: who bluffs more than most, and how readily the table doubts."""
 
-from bisect import bisect_left
-from collections.abc import Sequence
-
-# A claim falls in a band by its plausibility from the opponent's seat. The first band is the impossible.
-_BANDS = (0.0, 0.015, 0.05, 0.12, 0.25, 0.5)
-_USUAL_DOUBTS = (0.95, 0.45, 0.35, 0.25, 0.12, 0.05, 0.03)
-_DOUBT_PRIOR = 1.0  # a first guess weighs as much as this many observations
-_BLUFF_PRIOR = 1.0
+from typing import NamedTuple
 
 
-def band_of(plausibility: float) -> int:
-    return bisect_left(_BANDS, plausibility)
+class Guess(NamedTuple):
+    """The chance of something: for typical players, and for these ones, given their record."""
+
+    typical: float
+    chance: float
 
 
-def usual_truth(holding: Sequence[float], count: int, wild: float, choices: int) -> float:
-    """The chance that a typical player's claim of `count` cards is true.
+class Record:
+    """How much more often something has happened than it would with typical players."""
 
-    `holding[n]` is the chance that they held n of the rank, and `wild` that they held a joker.
-    With several `choices` of rank, a player is seldom driven to one that they lack.
-    """
-    driven = max(0.05, holding[0] ** (choices - 1))
-    true = false = 1e-4
-    for held, chance in enumerate(holding):
-        if held >= count:
-            true += chance * (0.85 if held == count else 0.05)
-            false += chance * 0.01
-        else:
-            missing = count - held
-            true += chance * wild**missing * 0.6 * (1 if held else driven)
-            false += chance * (0.1 if held else 0.8 * driven) * 0.2 ** (missing - 1)
-    return true / (true + false)
+    def __init__(self) -> None:
+        self._surplus = 0.0
+        self._evidence = 1.0  # not 0, so that one surprise counts for little
+
+    @property
+    def leaning(self) -> float:
+        """In log-odds. This is one step of Newton's method towards the offset that fits the record best."""
+        return self._surplus / self._evidence
+
+    def note(self, guess: Guess, happened: bool) -> None:
+        self._surplus += happened - guess.typical
+        self._evidence += guess.typical * (1 - guess.typical)
 
 
 class Habits:
-    def __init__(self) -> None:
-        self._doubts = [usual * _DOUBT_PRIOR for usual in _USUAL_DOUBTS]
-        self._answers = [_DOUBT_PRIOR] * len(_USUAL_DOUBTS)
-        # By whether a play is of several cards, then by whether it is true.
-        self._seen = [[_BLUFF_PRIOR] * 2 for _ in range(2)]
-        self._expected = [[_BLUFF_PRIOR] * 2 for _ in range(2)]
+    """The records of one table."""
 
-    def doubt_chance(self, bands: dict[int, float]) -> float:
-        """`bands` gives the chance of each band, as their hand is not known for sure."""
-        return sum(chance * self._doubts[band] / self._answers[band] for band, chance in bands.items())
+    def __init__(self, seats: int) -> None:
+        # How truthful each seat is: with one card, and with several.
+        self.truthful = [(Record(), Record()) for _ in range(seats)]
+        # How readily our own claims are doubted: those that our hand could make good, and the others.
+        self.doubting_us = (Record(), Record())
+        self._plays = self._doubted = 0
 
-    def note_answer(self, bands: dict[int, float], doubted: bool) -> None:
-        fits = {}
-        for band, chance in bands.items():
-            rate = self._doubts[band] / self._answers[band]
-            fits[band] = chance * (rate if doubted else 1 - rate)
-        total = sum(fits.values())
-        for band, fit in fits.items():
-            self._answers[band] += fit / total
-            self._doubts[band] += fit / total * doubted
+    @property
+    def doubt_rate(self) -> float:
+        """The share of plays that the others doubt, starting from a guess of one in five."""
+        return (self._doubted + 0.5) / (self._plays + 2.5)
 
-    def truth(self, usual: float, count: int) -> float:
-        """Correct the chance for a typical player by this one's record."""
-        seen, expected = self._seen[count > 1], self._expected[count > 1]
-        true, false = usual * seen[True] / expected[True], (1 - usual) * seen[False] / expected[False]
-        return true / (true + false)
-
-    def note_play(self, usual: float, count: int, truthful: bool) -> None:
-        self._seen[count > 1][truthful] += 1
-        self._expected[count > 1][True] += usual
-        self._expected[count > 1][False] += 1 - usual
+    def note_answer(self, doubted: bool) -> None:
+        """A play that we did not doubt ourselves is resolved."""
+        self._plays += 1
+        self._doubted += doubted

@@ -1,52 +1,62 @@
-"""The hard bot. It weighs each choice by its estimated chance of going on to win."""
+"""The hard bot. It looks one step ahead: at what each choice may lead to, and at what that is worth."""
 
 import math
 import random
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 from p2p_dubito.bots.baselines import Bot
+from p2p_dubito.bots.counting import JOKERS, Whereabouts
 from p2p_dubito.bots.masks import Style
 from p2p_dubito.bots.memory import Memory
-from p2p_dubito.bots.odds import attention, of_rank, outlook, spare_cards, usefulness
+from p2p_dubito.bots.odds import allowed_after, fitting, of_rank, spare_cards, tally_of
+from p2p_dubito.bots.position import Position
+from p2p_dubito.bots.weights import WEIGHTS, weigh
 from p2p_dubito.rules.board import Claim
 from p2p_dubito.rules.cards import JOKER, rank_of
 from p2p_dubito.rules.moves import Play
 from p2p_dubito.rules.view import SeatView
 
-# A hand's burden is about the number of turns that it will take to shed.
-_PER_CARD = 0.15
-_DUE_DISCOUNT = 0.6  # for a rank that is about to come round
-_PER_ROUND_WAITED = 0.5
-_LEAST_BURDEN = 2.0
-_RIVAL_PER_RANK = 0.8
-_STEEPNESS = 2.0  # how sharply the lighter hand is favoured
-_SLIPS_THROUGH = 0.45  # the chance of shedding one more card by a bluff, on the way to a true last play
-_NOBODY_WINS_FIRST = 0.9  # in one round
-_SHED_FREELY = 2  # cards, by a player who may choose any rank
-_FULL_ATTENTION = 80  # plays
-_WHIM = 0.02  # close choices go either way, so that the bot cannot be read
-
-Tally = list[float]  # cards by rank, with jokers last; fractions stand for cards that a pile may hold
+# A choice's score is the logarithm of its worth, times this, plus the leanings in `weights` and the style.
+_WORTH = 10
+# A score that is higher by 1 makes a choice e ** 3 times as likely, so only close choices go either way.
+_DECISIVENESS = 3
+_DARING, _SUSPICION = 8.0, 6.5  # what the strongest style adds to a score
+_MOST_FALSE = 3  # cards in one play
+_LAST_PLAY_DOUBTED = 0.98
 
 
 class Hard(Bot):
+    """Counts cards, learns the table's habits, and plans its last plays."""
+
     def __init__(self, rng: random.Random, style: Style | None = None) -> None:
         super().__init__(rng, style)
         self._memory: Memory | None = None
 
     def lay(self, view: SeatView) -> Play:
-        position = _Position(view, self._recall(view))
-        return max(position.plays(), key=lambda play: position.after_play(play) * self._whim())
+        for rank in view.board.ranks_allowed:
+            if len(fitting(view.hand, rank)) == len(view.hand) <= view.board.rules.set_size:
+                return Play(view.hand, rank)
+        memory = self._recall(view)
+        choices = _Choices(view, memory, memory.cards_if_accepted())
+        plays = choices.plays()
+        # One false card is no sign of daring when there is nothing true to play.
+        forced = 0 if any(fitting(view.hand, rank) for rank in view.board.ranks_allowed) else 1
+        scores = [
+            choices.score_play(play) + (_false_cards(play) > forced) * _DARING * self.style.daring
+            for play in plays
+        ]
+        return plays[self._pick(scores)]
 
     def doubt(self, view: SeatView) -> bool:
         board, claim = view.board, view.board.claim
         assert claim is not None
-        if not board.counts[claim.seat] and not board.places:
-            return True
-        if self.rng.random() > attention(max(0, board.plays - _FULL_ATTENTION)):
-            return False
-        position = _Position(view, self._recall(view))
-        return position.after_doubt(claim) * self._whim() > position.after_pass(claim)
+        memory = self._recall(view)
+        if not board.counts[claim.seat]:
+            # Nothing is worse than a rival's win. A later place is not worth a pile.
+            return not board.places or memory.open_truth < 0.5
+        choices = _Choices(view, memory, memory.cards)
+        doubting = choices.score_doubt(claim) + _SUSPICION * self.style.suspicion
+        return self._pick([choices.score_pass(claim), doubting]) == 1
 
     def _recall(self, view: SeatView) -> Memory:
         if self._memory is None or not self._memory.leads_to(view):
@@ -54,138 +64,139 @@ class Hard(Bot):
         self._memory.read(view)
         return self._memory
 
-    def _whim(self) -> float:
-        return 1 + _WHIM * self.rng.uniform(-1, 1)
+    def _pick(self, scores: Sequence[float]) -> int:
+        best = max(scores)
+        odds = [math.exp(_DECISIVENESS * (score - best)) for score in scores]
+        return self.rng.choices(range(len(scores)), odds)[0]
 
 
-class _Position:
-    """Estimates the chance of winning after each thing that may happen next."""
+class _Choices:
+    """What a seat may do at one moment, and the score of each."""
 
-    def __init__(self, view: SeatView, memory: Memory) -> None:
-        self.view, self.memory = view, memory
-        self.board = board = view.board
-        self.rules, self.ranks = board.rules, board.rules.pack.ranks
-        self.rivals = board.after(view.seat)
-        self.seats = len(self.rivals) + 1
-        self.calm = round(1 - (board.doubts + 2) / (board.plays + 10), 1)
-        self.hand = self._tally(view.hand)
-        self.pile = memory.expected_pile()
-        self.pile_size = board.pile_size
-        self.strengths = {seat: self._rival_strength(board.counts[seat]) for seat in self.rivals}
-        self.field = sum(self.strengths.values())
+    def __init__(self, view: SeatView, memory: Memory, cards: Whereabouts) -> None:
+        self._view, self._board, self._rules = view, view.board, view.board.rules
+        self._memory, self._cards, self._pile = memory, cards, view.board.pile_size
+        self._position = Position(view, cards, memory.calm)
+        self._weights = WEIGHTS[self._rules.next_claim]
+        self._if_caught: dict[int, float] = {}  # by rank
 
-    def plays(self) -> Iterator[Play]:
-        """The plays worth weighing: all of a rank, topped up with jokers or with spare cards."""
-        hand, most = self.view.hand, self.rules.set_size
-        jokers, allowed = of_rank(hand, JOKER), self.board.ranks_allowed
-        for rank in allowed:
-            true = of_rank(hand, rank)
-            if true:
-                yield Play(true, rank)
-            elif len(allowed) == len(self.ranks):
-                continue
-            if len(true) < most:
-                if jokers:
-                    finishing = len(true) + len(jokers) == len(hand) <= most
-                    yield Play(hand if finishing else true + jokers[:1], rank)
-                spare = spare_cards(self.view, rank, self.calm)
-                for extra in range(1, min(len(spare), most - len(true)) + 1):
-                    yield Play(true + spare[:extra], rank)
-        if len(jokers) == len(hand):
-            yield Play(hand, allowed[0])
+    def plays(self) -> list[Play]:
+        """The plays worth weighing, each once."""
+        ranks = self._board.ranks_allowed
+        if self._board.previous_rank is None:
+            ranks = tuple(rank for rank in ranks if of_rank(self._view.hand, rank))
+        distinct = {
+            (rank, *sorted(map(rank_of, cards))): Play(cards, rank)
+            for rank in ranks
+            for cards in self._ways_to_claim(rank)
+            if 0 < len(cards) <= self._rules.set_size
+        }
+        return list(distinct.values())
 
-    def after_play(self, play: Play) -> float:
-        count, true = len(play.cards), self.rules.is_true(play.rank, play.cards)
-        if count == len(self.view.hand):
-            if true:
-                return math.inf
-            doubted = 0.98
-        else:
-            doubted = 1 - math.prod(
-                1 - self.memory.doubt_chance(seat, play.rank, count) for seat in self.rivals
-            )
-        left = [held - laid for held, laid in zip(self.hand, self._tally(play.cards), strict=True)]
-        if true:
-            field = sum(self._field_if_takes(seat, self.pile_size + count) for seat in self.rivals)
-            if_doubted = self._on_turn(left, play.rank, field / len(self.rivals))
-        else:
-            if_doubted = self._burdened(play.rank, self.seats // 2 + 1, self.field)
-        return doubted * if_doubted + (1 - doubted) * self._waiting(left, play.rank, self.seats, self.field)
+    def score_play(self, play: Play) -> float:
+        worth, doubted = self._outcome(play, free=self._board.previous_rank is None)
+        false_cards = _false_cards(play)
+        leanings = {
+            "bluff": false_cards > 0,
+            "false cards": false_cards,
+            "holds back": len(of_rank(play.cards, play.rank)) < len(of_rank(self._view.hand, play.rank)),
+            "caught": (false_cards > 0) * doubted,
+            "repeats": self._memory.repeats(play.rank, len(play.cards)),
+        }
+        return _score(worth) + weigh(self._weights.play, leanings)
 
-    def after_pass(self, claim: Claim) -> float:
-        return self._waiting(self.hand, claim.rank, self._plays_away(claim.seat), self.field)
+    def score_pass(self, claim: Claim) -> float:
+        position, rank, away = self._position, self._number(claim.rank), self._plays_away(claim)
+        if away > 1:
+            on_turn = position.rivals[1 - away]
+            return _score(position.waiting(position.hand, rank, away, pile=self._pile, on_turn=on_turn))
+        # We are next, and passing may mean bluffing on top of this pile: look at that play too.
+        hand, due = self._view.hand, self._rules.pack.ranks[position.best_rank(position.hand, rank)]
+        if len(fitting(hand, due)) == len(hand):
+            return _score(1.0)
+        cards = of_rank(hand, due) or of_rank(hand, JOKER)[:1] or self._spare(due)[:1]
+        return _score(self._outcome(Play(cards, due), free=False, foreseen=True)[0])
 
-    def after_doubt(self, claim: Claim) -> float:
-        truth = self.memory.open_truth()
-        if_right = self._on_turn(self.hand, claim.rank, self._field_if_takes(claim.seat, self.pile_size))
-        # A true claimant plays again at once, which hurts most when they are nearly out.
-        left = self.board.counts[claim.seat]
-        shed = min(left, _SHED_FREELY if self.rules.after_doubt == "any" else 1)
-        field = self._field_if_takes(claim.seat, -shed)
-        if_wrong = self._burdened(claim.rank, self._plays_away(claim.seat) + 1, field)
-        return truth * if_wrong + (1 - truth) * if_right
-
-    def _plays_away(self, claimant: int) -> int:
-        return len(self.rivals) - self.rivals.index(claimant)
-
-    def _burdened(self, doubted: str, plays: int, field: float) -> float:
-        """We take the pile."""
-        hand = [held + taken for held, taken in zip(self.hand, self.pile, strict=True)]
-        return self._waiting(hand, self.rules.rank_after_doubt(doubted), plays, field)
-
-    def _on_turn(self, hand: Tally, doubted: str, field: float) -> float:
-        """We have won a doubt, and play at once."""
-        allowed = self.rules.ranks_after(self.rules.rank_after_doubt(doubted))
-        rank = max(allowed, key=lambda rank: hand[self.ranks.index(rank)])
-        left = hand.copy()
-        left[self.ranks.index(rank)] = 0
-        return self._waiting(left, rank, self.seats, field) if any(left[:-1]) else 1.0
-
-    def _waiting(self, hand: Tally, last: str | None, plays: int, field: float) -> float:
-        """Our turn comes `plays` plays after a claim of `last`, against rivals of total strength `field`."""
-        cards = sum(hand)
-        if not cards:
-            return 1.0
-        useful = usefulness(self.rules, last, plays, self.seats, self.calm)
-        burden = sum(
-            min(held, 1) * (1 - _DUE_DISCOUNT * soon)
-            for held, soon in zip(hand[:-1], useful, strict=True)
-            if held
+    def score_doubt(self, claim: Claim) -> float:
+        position, rank, away = self._position, self._number(claim.rank), self._plays_away(claim)
+        truth, hand, rivals = self._memory.open_truth, position.hand, len(position.rivals)
+        # A true claimant plays again, so a wrong doubt puts our turn one play later.
+        worth = truth * position.having_lost_a_doubt(rank, away + 1, claim.seat)
+        worth += (1 - truth) * position.having_won_a_doubt(hand, rank, claim.seat)
+        nearly_out = 1 / (1 + position.ranks_held(claim.seat))
+        could_follow = bool(hand[JOKERS]) or any(
+            hand[due] for due in allowed_after(self._rules, position.after_doubt(rank))
         )
-        burden += _PER_CARD * (cards - 4 * hand[-1]) + _PER_ROUND_WAITED * plays / self.seats
-        strength = _strength(max(0, burden))
-        finish = self._finish_chance(hand, last, plays) if cards <= 2 * self.rules.set_size else 0
-        return finish + (1 - finish) * strength / (strength + field)
+        leanings: Mapping[str, float] = {
+            "always": 1,
+            "false": 1 - truth,
+            "few rivals": 3 / rivals,
+            "we are next": away == 1,
+            "false, nearly out": (1 - truth) * nearly_out,
+            "true, nearly out": truth * nearly_out,
+            "others may doubt": (away < rivals) * self._memory.habits.doubt_rate,
+            "true, pile": truth * math.log(self._pile),
+            "false, pile": (1 - truth) * math.log(self._pile),
+            "single": claim.size == 1,
+            "false, we could follow": (1 - truth) * could_follow,
+        }
+        return _score(worth) + weigh(self._weights.doubt, leanings)
 
-    def _finish_chance(self, hand: Tally, last: str | None, plays: int) -> float:
-        """The chance of the best plan to end on a true play within three turns."""
-        unplayed = {at: held for at, held in enumerate(hand[:-1]) if held}
-        best = 0.0
-        for turn in range(3):
-            due = outlook(self.rules, last, plays + turn * self.seats, self.calm)
-            cards = sum(unplayed.values())
-            endings = [(due[at], cards - held) for at, held in unplayed.items()]
-            if hand[-1]:
-                endings.append((1.0, cards))
-            idle_turns = turn - (sum(hand) - cards)  # with nothing true to play, so a bluff is forced
-            for chance, to_bluff in endings:
-                if turn or not to_bluff:
-                    bluffs = max(to_bluff, idle_turns)
-                    best = max(best, chance * _NOBODY_WINS_FIRST ** (turn + 1) * _SLIPS_THROUGH**bluffs)
-            unplayed = {at: held * (1 - due[at]) for at, held in unplayed.items()}
-        return best
+    def _ways_to_claim(self, rank: str) -> Iterator[list[str]]:
+        """All that we have of the rank: alone, with a joker, or with cards that we can spare."""
+        true, spare = of_rank(self._view.hand, rank), self._spare(rank)
+        yield true
+        yield true + of_rank(self._view.hand, JOKER)[:1]
+        useful = self._position.forecast(self._number(rank), self._position.seats).useful
+        for cards in (spare, sorted(spare, key=lambda card: useful[self._number(rank_of(card))])):
+            yield from (true + cards[:count] for count in range(1, _MOST_FALSE + 1))
+        if self._rules.next_claim != "up":  # the rank may come straight back, so a true card is worth keeping
+            yield true[:-1]
+            yield spare[:1]
 
-    def _field_if_takes(self, seat: int, cards: int) -> float:
-        return self.field - self.strengths[seat] + self._rival_strength(self.board.counts[seat] + cards)
+    def _outcome(self, play: Play, *, free: bool, foreseen: bool = False) -> tuple[float, float]:
+        """What a play is worth, and the chance that it is doubted.
 
-    def _rival_strength(self, cards: int) -> float:
-        ranks = len(self.ranks) * (1 - math.exp(-cards / len(self.ranks)))
-        return _strength(_RIVAL_PER_RANK * ranks + _PER_CARD * cards)
+        Of a true play that is only `foreseen`, a doubt is left out: it would cost time and change little.
+        """
+        position, rank, count = self._position, self._number(play.rank), len(play.cards)
+        true = not _false_cards(play)
+        left = [
+            held - laid for held, laid in zip(position.hand, tally_of(self._rules, play.cards), strict=True)
+        ]
+        passed = position.waiting(
+            left, rank, position.seats, pile=self._pile + count, on_turn=position.rivals[0]
+        )
+        if true and foreseen:
+            return passed, 0.0
+        if count == len(self._view.hand):
+            doubted = _LAST_PLAY_DOUBTED
+        else:
+            doubted = self._memory.doubt_chance(self._cards, rank, count, free=free, pile=self._pile).chance
+        if true:
+            # Nobody knows who would doubt, so take the rival with a middling hand.
+            by_size = sorted(position.rivals, key=self._board.counts.__getitem__)
+            if_doubted = position.having_won_a_doubt(left, rank, by_size[len(by_size) // 2])
+        else:
+            if rank not in self._if_caught:
+                self._if_caught[rank] = position.having_lost_a_doubt(rank, position.seats)
+            if_doubted = self._if_caught[rank]
+        return doubted * if_doubted + (1 - doubted) * passed, doubted
 
-    def _tally(self, cards: Iterable[str]) -> Tally:
-        held = [rank_of(card) for card in cards]
-        return [held.count(rank) for rank in (*self.ranks, JOKER)]
+    def _spare(self, claimed: str) -> list[str]:
+        return spare_cards(self._view, claimed, self._memory.calm)
+
+    def _plays_away(self, claim: Claim) -> int:
+        """How many plays after this claim our turn comes, if nobody doubts."""
+        return len(self._position.rivals) - self._position.rivals.index(claim.seat)
+
+    def _number(self, rank: str) -> int:
+        return self._rules.pack.ranks.index(rank)
 
 
-def _strength(burden: float) -> float:
-    return math.pow(burden + _LEAST_BURDEN, -_STEEPNESS)
+def _false_cards(play: Play) -> int:
+    return len(play.cards) - len(fitting(play.cards, play.rank))
+
+
+def _score(worth: float) -> float:
+    return _WORTH * math.log(worth + 1e-9)

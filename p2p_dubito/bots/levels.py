@@ -10,6 +10,8 @@ from dataclasses import dataclass
 
 from p2p_dubito.bots.baselines import BASELINES, Bot
 from p2p_dubito.bots.casual import Easy, Normal
+from p2p_dubito.bots.chance import Chance
+from p2p_dubito.bots.counters import COUNTERS
 from p2p_dubito.bots.hard import Hard
 from p2p_dubito.bots.masks import MASKS, Style
 from p2p_dubito.bots.strategy import Strategy, StrategyError, load_strategy
@@ -37,12 +39,13 @@ Level = str | CustomLevel
 def make_bot(level: Level, mask: str | None = None, *, rng: random.Random | None = None) -> Strategy:
     """A bot of the level "easy", "normal" or "hard", for one seat of one game.
 
-    It plays in the style of `mask`, if that is a mask's name. Without `rng`, nobody can predict its choices.
+    It plays in the style of `mask`, if that is a mask's name. Without `rng`, nobody can predict its choices
+    at a table, while the seed of `play_local` or of the arena repeats them.
     """
     if isinstance(level, CustomLevel):
         return level.make()
     style = MASKS[mask].style if mask in MASKS else Style()
-    return _BOTS[built_in_level(level)](rng or random.SystemRandom(), style)
+    return _BOTS[built_in_level(level)](rng or Chance(), style)
 
 
 def built_in_level(name: str) -> str:
@@ -72,8 +75,14 @@ def resumed_level(stored: str, given: Level) -> Level:
 
 
 def strategy_named(name: str) -> Callable[[random.Random], Strategy]:
-    """What makes a strategy from its randomness, for a level, a baseline or `module:Class`."""
-    built_in = _BOTS | BASELINES
+    """What makes a strategy from its randomness, for a level, `level@Mask`, a baseline or `module:Class`."""
+    level, masked, mask = name.partition("@")
+    if masked:
+        if mask not in MASKS:
+            raise StrategyError(Phrase("error.bot.mask", mask=repr(mask), masks=list(MASKS)))
+        built_in_level(level)
+        return lambda rng: make_bot(level, mask, rng=rng)
+    built_in = _BOTS | BASELINES | COUNTERS
     if name in built_in:
         return built_in[name]
     if ":" not in name:

@@ -14,7 +14,7 @@ _EVERYDAY = 0.2  # how much rarer a reaction is to something that happens every 
 
 
 class Style(NamedTuple):
-    """Which way a bot leans when its choices are close. Each runs from -1 to 1, and 0 is no leaning."""
+    """Which way a bot leans where that costs it little. Each runs from 0, the plain bot, to 1."""
 
     daring: float = 0.0  # towards bluffing when it need not
     suspicion: float = 0.0  # towards doubting
@@ -30,19 +30,20 @@ class Mask(NamedTuple):
     watching: str
 
 
+# Tables seat them in this order, so the first few differ the most.
 MASKS = {
     "Arlecchino": Mask(Style(1, 0), 0.5, LAUGH, INNOCENCE, LAUGH),
-    "Colombina": Mask(Style(-1, 1), 0.35, INNOCENCE, SHOCK, APPLAUSE),
-    "Pulcinella": Mask(Style(0, -1), 0.45, LUCK, LAUGH, SHOCK),
-    "Pantalone": Mask(Style(-1, -1), 0.25, LUCK, SHOCK, SUSPICION),
+    "Colombina": Mask(Style(0, 0.7), 0.35, INNOCENCE, SHOCK, APPLAUSE),
+    "Pulcinella": Mask(Style(0.25, 0), 0.45, LUCK, LAUGH, SHOCK),
+    "Pantalone": Mask(Style(0, 0), 0.25, LUCK, SHOCK, SUSPICION),
     "Brighella": Mask(Style(1, 1), 0.3, LAUGH, SUSPICION, SUSPICION),
-    "Rosaura": Mask(Style(-1, 0), 0.3, INNOCENCE, SHOCK, SHOCK),
+    "Rosaura": Mask(Style(0.25, 0.7), 0.3, INNOCENCE, SHOCK, SHOCK),
     "Balanzone": Mask(Style(0, 1), 0.5, APPLAUSE, SUSPICION, SUSPICION),
-    "Gianduja": Mask(Style(-0.5, -0.5), 0.4, LAUGH, APPLAUSE, APPLAUSE),
-    "Meneghino": Mask(Style(-0.5, 0.5), 0.15, APPLAUSE, APPLAUSE, SUSPICION),
-    "Corallina": Mask(Style(1, -1), 0.35, INNOCENCE, INNOCENCE, LAUGH),
-    "Rugantino": Mask(Style(0.5, 0.5), 0.55, APPLAUSE, SHOCK, LAUGH),
-    "Stenterello": Mask(Style(0.5, -0.5), 0.45, LUCK, SHOCK, SHOCK),
+    "Gianduja": Mask(Style(0.5, 0.7), 0.4, LAUGH, APPLAUSE, APPLAUSE),
+    "Meneghino": Mask(Style(0.25, 1), 0.15, APPLAUSE, APPLAUSE, SUSPICION),
+    "Corallina": Mask(Style(1, 0.7), 0.35, INNOCENCE, INNOCENCE, LAUGH),
+    "Rugantino": Mask(Style(0.5, 1), 0.55, APPLAUSE, SHOCK, LAUGH),
+    "Stenterello": Mask(Style(0.5, 0), 0.45, LUCK, SHOCK, SHOCK),
 }
 MASK_NAMES = tuple(MASKS)
 

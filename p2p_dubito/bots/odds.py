@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import lru_cache
 from math import comb
+from typing import NamedTuple
 
 from p2p_dubito.rules.cards import JOKER, rank_of
 from p2p_dubito.rules.house import JOKERS_PER_DECK, Rules
@@ -13,7 +14,7 @@ _LEAST_ATTENTION = 0.2
 
 
 def attention(plays: int) -> float:
-    """The share of its doubts that a bot still voices after so many plays.
+    """The share of its doubts that an easy or a normal bot still voices after so many plays.
 
     A table that catches every bluff passes the same cards round until the draw.
     """
@@ -27,6 +28,15 @@ def of_rank(hand: Iterable[str], rank: str) -> list[str]:
 def fitting(hand: Iterable[str], rank: str) -> list[str]:
     """The cards that make a true claim of `rank`. From a sorted hand, jokers come last."""
     return [card for card in hand if rank_of(card) in (rank, JOKER)]
+
+
+def tally_of(rules: Rules, cards: Iterable[str]) -> list[float]:
+    """How many cards there are of each rank, in the pack's order, with jokers last."""
+    ranks = rules.pack.ranks
+    tally = [0.0] * (len(ranks) + 1)
+    for card in cards:
+        tally[-1 if card == JOKER else ranks.index(rank_of(card))] += 1
+    return tally
 
 
 def joker_count(rules: Rules) -> int:
@@ -91,20 +101,36 @@ def _reach(rules: Rules, last: str | None, plays: int) -> tuple[float, ...]:
     return tuple(sum(chances) / len(allowed) for chances in zip(*onward, strict=True))
 
 
+class Forecast(NamedTuple):
+    """Which ranks a seat's coming turns will need. Each row has a number for each rank."""
+
+    due: tuple[tuple[float, ...], ...]  # for each of three turns, the chance that the rank may be claimed
+    useful: tuple[float, ...]  # from 0 to 1, how soon that will be
+
+
 @lru_cache(maxsize=1 << 12)
-def usefulness(rules: Rules, last: str | None, plays: int, seats: int, calm: float) -> tuple[float, ...]:
-    """For each rank, from 0 to 1, how soon a seat whose turn is `plays` plays away can claim it."""
+def forecast(rules: Rules, last: int | None, plays: int, seats: int, calm: float) -> Forecast:
+    """For a seat whose turn comes `plays` plays after a claim of the rank with the number `last`."""
+    rank = None if last is None else rules.pack.ranks[last]
+    due = [outlook(rules, rank, plays + turn * seats, calm) for turn in range(6)]
     useful = [0.0] * len(rules.pack.ranks)
-    for turn in reversed(range(6)):
-        due = outlook(rules, last, plays + turn * seats, calm)
-        useful = [now + (1 - now) * 0.8 * later for now, later in zip(due, useful, strict=True)]
-    return tuple(useful)
+    for chances in reversed(due):
+        useful = [now + (1 - now) * 0.8 * later for now, later in zip(chances, useful, strict=True)]
+    return Forecast(tuple(due[:3]), tuple(useful))
+
+
+@lru_cache(maxsize=1 << 8)
+def allowed_after(rules: Rules, last: int | None) -> tuple[int, ...]:
+    """As `Rules.ranks_after`, with ranks as numbers."""
+    ranks = rules.pack.ranks
+    return tuple(map(ranks.index, rules.ranks_after(None if last is None else ranks[last])))
 
 
 def spare_cards(view: SeatView, claimed: str, calm: float) -> list[str]:
     """The cards to bluff with under a claim, best first: lone cards that no coming turn needs."""
     rules, seats = view.board.rules, len(view.board.active)
-    useful = dict(zip(rules.pack.ranks, usefulness(rules, claimed, seats, seats, calm), strict=True))
+    ranks = rules.pack.ranks
+    useful = dict(zip(ranks, forecast(rules, ranks.index(claimed), seats, seats, calm).useful, strict=True))
     held = [rank_of(card) for card in view.hand]
     spare = [card for card, rank in zip(view.hand, held, strict=True) if rank not in (claimed, JOKER)]
     return sorted(spare, key=lambda card: (useful[rank_of(card)] - 1.2) / held.count(rank_of(card)))

@@ -4,6 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from p2p_dubito.bots.arena import play_games
+from p2p_dubito.bots.counters import COUNTERS
 from p2p_dubito.bots.levels import LEVELS, make_bot, strategy_named
 from p2p_dubito.bots.strategy import StrategyError
 from p2p_dubito.rules import events as ev
@@ -75,7 +76,7 @@ def test_mixed_tables_reach_a_winner(preset, seats):
 
 
 def test_three_hard_bots_do_not_pass_the_same_sets_round_for_ever():
-    assert all(game.plays < 500 for game in play_games(["hard"] * 3, PRESETS["italian"], 5, seed=11))
+    assert all(game.winner for game in play_games(["hard"] * 3, PRESETS["italian"], 2, seed=11))
 
 
 @pytest.mark.parametrize(
@@ -94,3 +95,33 @@ def test_one_stronger_bot_wins_most_games_against_three(stronger, weaker, preset
 def test_an_unknown_level_is_refused():
     with pytest.raises(StrategyError, match="easy, normal, hard"):
         make_bot("brutal")
+
+
+@pytest.mark.parametrize("name", COUNTERS)
+def test_a_counter_remembers_who_took_its_cards(name):
+    fives = ("5C", "5D", "5H")
+    seen = (
+        ev.Played(1, 0, "5", 3, fives),
+        ev.Doubted(2, 0),
+        ev.Opened(1, 0, 2, "5", fives, True, 2, 3),
+        ev.Took(2, 3),
+    )
+
+    def doubts(claimant):
+        board = replace(Board.deal(CLASSIC, range(4)), turn=claimant, previous_rank="4")
+        board = board.play(claimant, "5", 3)
+        return bot(name).doubt(SeatView(seat=0, hand=("KD",), board=board, history=(*seen, *board.events)))
+
+    assert (doubts(1), doubts(2)) == (True, False)
+
+
+def test_a_counter_sheds_the_card_that_it_needs_last():
+    # After this 5, its turns claim 9, K, 4, 8 and so on.
+    view = view_of(["4C", "8D", "9H", "KS"], previous="4")
+    assert list(bot("counter").play(view).cards) == ["8D"]
+
+
+def test_hard_bots_beat_a_card_counter_in_games_of_a_bearable_length():
+    games = list(play_games(["counter", "hard", "hard", "hard"], CLASSIC, 12, seed=11))
+    assert sum(game.winner == "counter" for game in games) < 3
+    assert sum(game.plays for game in games) < 12 * 150

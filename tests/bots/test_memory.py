@@ -5,13 +5,13 @@ import random
 import pytest
 from msgspec.structs import replace
 
-from p2p_dubito.bots.counting import PILE
-from p2p_dubito.bots.levels import make_bot
+from p2p_dubito.bots.levels import LEVELS, make_bot
 from p2p_dubito.bots.memory import Memory
-from p2p_dubito.bots.odds import at_least, count_odds, of_rank
+from p2p_dubito.bots.odds import at_least, count_odds, tally_of
 from p2p_dubito.rules import events as ev
 from p2p_dubito.rules.board import Board
 from p2p_dubito.rules.house import PRESETS
+from p2p_dubito.rules.moves import Play
 from p2p_dubito.rules.view import SeatView
 from tests.support.local_games import ALL_RULES, LeakyGame
 
@@ -69,26 +69,69 @@ def test_it_follows_its_own_cards_into_another_hand_and_doubts_on_that():
 
 def test_it_learns_who_bluffs():
     seen = [event for number in range(1, 5) for event in doubted(number, 1, 3, "9", "KS")]
-    veteran = memory_of(view_after(*seen))
-    assert veteran._habits[1].truth(0.7, 1) < 0.5 < veteran._habits[2].truth(0.7, 1)
+    truthful = memory_of(view_after(*seen)).habits.truthful
+    assert truthful[1][0].leaning < 0 == truthful[2][0].leaning == truthful[1][1].leaning
 
 
-def test_it_learns_who_doubts():
-    seen = [event for number in range(1, 5) for event in doubted(number, 1, 3, "9", "KS")]
-    memory = memory_of(view_after(*seen))
-    assert memory.doubt_chance(2, "8", 1) < 0.1 < 0.5 < memory.doubt_chance(3, "8", 1)
+def test_it_learns_how_readily_the_table_doubts():
+    def chance(events):
+        memory = memory_of(view_after(*events))
+        return memory.doubt_chance(memory.cards, 7, 1, free=False, pile=0).chance
+
+    calm = [ev.Played(number, 1 + number % 3, "9", 1) for number in range(1, 7)]
+    ready = [event for number in range(1, 7) for event in doubted(number, 1, 3, "9", "KS")]
+    assert chance(calm) + 0.2 < chance(ready)
+
+
+def test_a_claim_that_its_own_hand_rules_out_is_certainly_false():
+    assert memory_of(view_after(ev.Played(1, 1, "5", 2))).open_truth == 0
+    assert memory_of(view_after(ev.Played(1, 1, "5", 1))).open_truth > 0
+
+
+def settled(game, steps):
+    """The views of seat 0, while it plays, each time that the pile has gone."""
+    for _ in steps:
+        board = game.board
+        if 0 in board.active and any(isinstance(event, ev.Took | ev.PileLost) for event in board.events):
+            yield game.view(0, board)
+
+
+def assert_adds_up(memory, view):
+    rules, cards = view.board.rules, memory.cards
+    assert cards.sizes[:-1] == [*view.board.counts, 0]
+    assert cards.traced[0] == tally_of(rules, view.hand)
+    assert all(sum(tally) < size + 0.01 for tally, size in zip(cards.traced, cards.sizes, strict=True))
+    in_deck = tally_of(rules, rules.cards())
+    assert all(sum(traced) < most + 0.01 for *traced, most in zip(*cards.traced, in_deck, strict=True))
 
 
 @pytest.mark.parametrize("number", range(0, len(ALL_RULES), 3))
 def test_its_count_stays_true_through_removals_and_dropped_moves(number):
-    rules = ALL_RULES[number]
-    game = LeakyGame(["hard", "random", "normal", "easy", "hard", "doubter", "normal"], rules, number)
-    memory = Memory(game.view(0, game.board))
-    for _ in game.steps(removals=0.04, most_plays=25):
-        board = game.board
-        memory.read(game.view(0, board))
-        if 0 in board.active and any(isinstance(event, ev.Took | ev.PileLost) for event in board.events):
-            assert memory.cards.sizes[:PILE] == list(board.counts)
-            assert memory.cards.sizes[PILE] == 0
-            held = [len(of_rank(game.hands[0], rank)) for rank in (*rules.pack.ranks, "JOKER")]
-            assert memory.cards.expected(0) == pytest.approx(held)
+    names = ["hard", "random", "normal", "easy", "hard", "doubter", "counter"]
+    views = []
+    for seed in range(number, number + 20):  # seat 0 may be removed before any pile has gone
+        game = LeakyGame(names, ALL_RULES[number], seed)
+        memory = Memory(game.view(0, game.board))
+        views += settled(game, game.steps(removals=0.04, most_plays=25))
+        if len(views) >= 3:
+            break
+        views = []
+    assert len(views) >= 3
+    for view in views:
+        memory.read(view)
+        assert_adds_up(memory, view)
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_bot_that_takes_over_a_long_game_counts_truly_and_plays_on(preset):
+    game = LeakyGame(["doubter"] * 5, PRESETS[preset], seed=3)
+    for strategy in game.strategies:  # single cards, all doubted, make a long game
+        strategy.lay = lambda view: Play(view.hand[-1:], view.board.ranks_allowed[0])
+    list(game.steps(removals=0, most_plays=10))
+    game.remove(4)
+    *_, view = settled(game, game.steps(removals=0, most_plays=70))
+    assert len(view.history) > 200
+    assert Memory(view).doubts > 0  # it skims the early events, rather than study them
+    assert_adds_up(memory_of(view), view)
+    game.strategies = tuple(make_bot(level, rng=game.rng) for level in ("hard", *LEVELS, "hard"))
+    assert game.run().outcome == "won"

@@ -12,7 +12,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import commands, deal, tables
+from tests.benchmarks import bots, commands, deal, tables
 from tests.benchmarks.figures import Figures
 
 PARTS = {
@@ -20,6 +20,7 @@ PARTS = {
     "table": tables.measure,
     "long-game": tables.measure_long_game,
     "listing": tables.measure_listing,
+    "bots": bots.measure,
     "commands": commands.measure,
     "past-games": commands.measure_past_games,
 }
