@@ -15,6 +15,7 @@ __all__ = [
     "audit_transcript",
     "describe_rules",
     "events",
+    "make_bot",
     "play_at_table",
     "play_local",
 ]
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from p2p_dubito.app.library import play_at_table
     from p2p_dubito.audit.check import audit_transcript
     from p2p_dubito.audit.report import AuditReport
+    from p2p_dubito.bots.levels import make_bot
     from p2p_dubito.bots.local import GameResult, play_local
     from p2p_dubito.bots.strategy import Strategy
     from p2p_dubito.errors import DubitoError
@@ -45,6 +47,7 @@ else:
         "audit_transcript": "audit.check",
         "describe_rules": "rules.describe",
         "events": "rules.events",
+        "make_bot": "bots.levels",
         "play_at_table": "app.library",
         "play_local": "bots.local",
     }

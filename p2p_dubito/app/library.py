@@ -78,4 +78,5 @@ def _result(screen: Screen) -> GameResult:
         plays=board.plays if board else 0,
         doubts=board.doubts if board else 0,
         seat=view.me,
+        history=situation.events,
     )

@@ -92,7 +92,12 @@ class Table:
         self._coming = 0  # games that are dealt, and not yet taken up
         self._dealt, self._to_play = trio.open_memory_channel[tuple[Game, dict[Person, str]]](math.inf)
         for each in stored.people:
-            self._add(each, resumed_level(each.level, options.bot_level) if each.level else None)
+            level = resumed_level(each.level, options.bot_level) if each.level else None
+            if level and str(level) != each.level:
+                self.notice = DubitoError(
+                    Phrase("error.bot.replaced", own=repr(each.level), level=str(level))
+                )
+            self._add(each, level)
 
     @property
     def roster(self) -> Roster:

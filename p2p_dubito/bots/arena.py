@@ -10,7 +10,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from p2p_dubito.bots.levels import strategy_named
-from p2p_dubito.bots.local import LocalGame
+from p2p_dubito.bots.local import GameResult, LocalGame
 from p2p_dubito.bots.strategy import StrategyError
 from p2p_dubito.i18n import Phrase
 from p2p_dubito.rules.house import Rules
@@ -19,6 +19,8 @@ CONFIDENCE = 0.95
 
 
 class Game(NamedTuple):
+    """What the standings need of one game: the winning strategy's name, and the length."""
+
     winner: str | None
     plays: int
 
@@ -36,6 +38,8 @@ class Standing(Struct, frozen=True, kw_only=True):
 
 
 class Summary(Struct, frozen=True, kw_only=True):
+    """What a run of games shows. The best strategy, seat for seat, stands first."""
+
     games: int
     draws: int
     median_plays: float
@@ -44,21 +48,39 @@ class Summary(Struct, frozen=True, kw_only=True):
 
 def play_games(names: Sequence[str], rules: Rules, games: int, seed: int) -> Iterator[Game]:
     """Every game has its own deal. In each round of games, every strategy sits once in every position."""
-    makers, seats = [strategy_named(name) for name in names], range(len(names))
-    order: list[int] = []
-    for number in range(games):
-        rng = random.Random(f"{seed}/{number}")
-        random.seed(rng.random())  # for a user's strategy that calls the `random` module
-        # A new round has new neighbours, as it matters whom one plays after.
-        order = [*order[1:], order[0]] if number % len(seats) else rng.sample(seats, len(seats))
-        try:
-            strategies = [make(random.Random(rng.random())) for make in makers]
-            result = LocalGame(strategies, rules, order, rng).run()
-        except StrategyError as error:
-            raise StrategyError(
-                Phrase("error.bot.in-game", number=number + 1, seed=seed, error=error)
-            ) from error
+    tournament = Tournament(names, rules, seed)
+    for number in range(1, games + 1):
+        result = tournament.play(number)
         yield Game(None if result.winner is None else names[result.winner], result.plays)
+
+
+class Tournament:
+    """The games that a seed gives. Any one of them can be played alone, by its number from 1."""
+
+    def __init__(self, names: Sequence[str], rules: Rules, seed: int) -> None:
+        self._makers = [strategy_named(name) for name in names]
+        self._rules, self._seed = rules, seed
+        self.latest: LocalGame | None = None  # as far as it went, if a strategy failed
+
+    def play(self, number: int) -> GameResult:
+        # A new round has new neighbours, as it matters whom one plays after.
+        seats = len(self._makers)
+        turned = (number - 1) % seats
+        first_of_round = self._start(number - turned)
+        order = first_of_round.sample(range(seats), seats)
+        rng = self._start(number) if turned else first_of_round
+        try:
+            strategies = [make(random.Random(rng.random())) for make in self._makers]
+            self.latest = LocalGame(strategies, self._rules, order[turned:] + order[:turned], rng)
+            return self.latest.run()
+        except StrategyError as error:
+            where = Phrase("error.bot.in-game", number=number, seed=self._seed, error=error)
+            raise StrategyError(where) from error
+
+    def _start(self, number: int) -> random.Random:
+        rng = random.Random(f"{self._seed}/{number - 1}")
+        random.seed(rng.random())  # for a user's strategy that calls the `random` module
+        return rng
 
 
 def summarise(names: Sequence[str], results: Iterable[Game]) -> Summary:

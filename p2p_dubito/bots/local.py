@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from p2p_dubito.bots.chance import drawing_from
 from p2p_dubito.bots.levels import strategy_named
 from p2p_dubito.bots.strategy import Strategy, StrategyError, ask_doubt, ask_move
 from p2p_dubito.errors import DubitoError
@@ -19,7 +20,11 @@ from p2p_dubito.rules.view import SeatView
 
 
 class GameResult(Struct, frozen=True, kw_only=True):
-    """How a game ended. `places` holds the seats that emptied their hands, `winner` first."""
+    """How a game ended. `places` holds the seats that emptied their hands, `winner` first.
+
+    From `play_local`, `history` shows the cards of every play and pile, and `hands` the deal, by seat. From a
+    table, `history` is the game as the caller's seat saw it, and `hands` is empty.
+    """
 
     outcome: ev.Outcome
     winner: int | None
@@ -27,6 +32,13 @@ class GameResult(Struct, frozen=True, kw_only=True):
     plays: int
     doubts: int
     seat: int | None = None  # at a LAN table, the caller's own
+    history: tuple[ev.Event, ...] = ()
+    hands: tuple[tuple[str, ...], ...] = ()
+
+    def __repr__(self) -> str:
+        """Without the history and the hands, which would fill pages."""
+        shown = (name for name in self.__struct_fields__ if name not in ("history", "hands"))
+        return f"GameResult({', '.join(f'{name}={getattr(self, name)!r}' for name in shown)})"
 
 
 def play_local(
@@ -62,17 +74,23 @@ class LocalGame:
         self.pile: list[str] = []
         (dealt,) = self.board.events
         self.histories: list[list[ev.Event]] = [[replace(dealt, hand=hand)] for hand in self.hands]
+        self.history: list[ev.Event] = [dealt]  # with no card hidden
+        self.dealt = tuple(self.hands)
+        self._rng = rng
         self._chosen: Move | None = None
 
     def run(self) -> GameResult:
-        while (board := self.board).outcome is None:
-            self.step()
+        with drawing_from(self._rng):
+            while (board := self.board).outcome is None:
+                self.step()
         return GameResult(
             outcome=board.outcome,
             winner=board.winner,
             places=board.places,
             plays=board.plays,
             doubts=board.doubts,
+            history=tuple(self.history),
+            hands=self.dealt,
         )
 
     def step(self) -> None:
@@ -125,12 +143,12 @@ class LocalGame:
 
     def _advance(self, board: Board) -> None:
         self.board = board
-        for history in self.histories:
+        for history in (self.history, *self.histories):
             history += board.events
 
     def _advance_with_secret(self, board: Board, seat: int, cards: tuple[str, ...]) -> None:
         self._advance(board)
-        self.histories[seat][-1] = replace(board.events[-1], cards=cards)
+        self.history[-1] = self.histories[seat][-1] = replace(board.events[-1], cards=cards)
 
 
 def _check_table(strategies: Sequence[object], rules: object) -> None:

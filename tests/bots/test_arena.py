@@ -1,5 +1,6 @@
 import argparse
 import json
+import re
 
 import pytest
 
@@ -84,6 +85,9 @@ def test_the_table(run):
     [
         ("hard", "3 to 13 seats, not 1"),
         ("--games 0", "from 1 up"),
+        ("--show 0", "from 1 up"),
+        ("hard@Zorro easy easy", "no mask .Zorro.. Choose from: Arlecchino"),
+        ("counter@Rosaura easy easy", "no bot level"),
         ("mybot:Bot easy easy --seed 5", r"In game 1 of seed 5: Bot.doubt \(.*mybot.py, line 11\)"),
     ],
 )
@@ -91,3 +95,21 @@ def test_bad_input_is_explained(run, write_bot, line, message):
     write_bot(CHATTY.replace("0.1", "None"))
     with pytest.raises(DubitoError, match=message):
         run(line)
+
+
+def test_one_game_is_shown_as_the_tournament_played_it(run):
+    names = ["normal@Arlecchino", "counter", "easy"]
+    *_, fifth = arena.play_games(names, PRESETS["classic"], 5, seed=3)
+    line = f"{' '.join(names)} --seed 3 --show 5"
+    report, story = json.loads(run(line + " --json")), run(line)
+    assert (names[report["winner"]], report["plays"]) == fifth
+    last = [event for event in report["history"] if event["type"] == "played"][-1]
+    assert story.startswith(f"{names[0]}[0]: {' '.join(report['hands'][0])}\n")
+    assert re.search(rf"{fifth.plays} {fifth.winner}\[\d\] plays .* \[{' '.join(last['cards'])}\]\n", story)
+
+
+def test_a_game_that_a_strategy_broke_is_shown_up_to_there(run, write_bot, capsys):
+    write_bot(CHATTY.replace("0.1", "None"))
+    with pytest.raises(DubitoError, match="In game 2 of seed 0"):
+        run("mybot:Bot easy easy --show 2")
+    assert re.search(r"easy\[\d\] plays", capsys.readouterr().out.splitlines()[-1])
