@@ -187,7 +187,7 @@ class Game:
             await self._see_out(self.spectator)
             if table.stored.spectator:
                 table.owner.games_played += 1
-                table.owner.last_transcript = str(self.spectator.saved)
+                table.owner.stored.transcript = str(self.spectator.saved)
             table.refresh()
 
     async def _see_out(self, participant: Participant) -> None:

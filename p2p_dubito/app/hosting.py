@@ -93,8 +93,7 @@ def turn_away(table: "Table", key: str) -> None:
     """Any owner may send away their own bots and phones. Only the host may send away anybody else."""
     own = next((person for person in table.people[1:] if person.id == key), None)
     if own:
-        own.turned_away = True
-        table.send_home(own)
+        table.turn_away(own)
         return
     current, guest = roster(table), member(table, key)
     if key == table.owner.id or not guest.here:

@@ -52,7 +52,6 @@ class Person:
         self.connections = 0  # of a phone
         self.going_home = False  # once their seat is done
         self.turned_away = False
-        self.last_transcript: str | None = None
         self.chat_rate = TokenBucket(0.5, 6)
         self._evening = evening.id
         self._computer = computer_key(evening).public.hex()

@@ -1,6 +1,7 @@
 """The seats that this computer lends to phones. A phone proves which is its own by a token."""
 
 import secrets
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from p2p_dubito.app import hosting
@@ -59,6 +60,22 @@ class Phones:
         table.talk.say(person, "", "handed-over")
         table.declare()
         return person.stored.token
+
+    def turned_away(self, token: str) -> str | None:
+        """The name under which the phone with this token was turned away, if it was."""
+        return self._table.stored.turned_away.get(token)
+
+    def let_back(self, token: str) -> None:
+        self._table.stored.turned_away.pop(token, None)
+        self._table.refresh()
+
+    def remove_old_transcripts(self) -> None:
+        """Each phone's latest stays, with any evidence beside it, for the phone to fetch."""
+        latest = tuple(filter(None, (person.stored.transcript for person in self._table.people)))
+        with suppress(OSError):
+            for path in self._table.saving.phones.iterdir():
+                if not str(path).startswith(latest):
+                    path.unlink()
 
     def _holder(self, token: str) -> Person | None:
         phones = (

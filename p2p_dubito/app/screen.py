@@ -88,7 +88,7 @@ class Screen:
 
     @property
     def last_transcript(self) -> str | None:
-        return self.person.last_transcript if self.person else None
+        return self.person.stored.transcript if self.person else None
 
     @property
     def wants_to_watch(self) -> bool:

@@ -1,7 +1,6 @@
 """This computer at one table, for a whole evening: its people, one game after another, and going home."""
 
 import math
-import shutil
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
@@ -231,7 +230,7 @@ class Table:
             self.notice = seat.failure or self.notice
             self.send_home(person)
         if seat.participant.saved:
-            person.last_transcript = str(seat.participant.saved)
+            person.stored.transcript = str(seat.participant.saved)
         if not self.staying and person is self.owner:
             person.wish("out")
         elif not seat.saw_the_end:
@@ -249,6 +248,13 @@ class Table:
             self.stored.people.remove(person.stored)
             self.people.remove(person)
         self.declare()
+
+    def turn_away(self, person: Person) -> None:
+        """Send home one of this computer's bots or phones. Such a phone must ask before it sits again."""
+        person.turned_away = True
+        if person.stored.token:
+            self.stored.turned_away[person.stored.token] = person.stored.name
+        self.send_home(person)
 
     def resume_following(self) -> None:
         """After a restart, take up the latest deal as if it had just come."""
@@ -310,6 +316,13 @@ class Table:
             self._deal = roster.deal
             if charter := deals.read_deal(roster):
                 self._take_deal(charter, roster.deal, before)
+        for person in self.people[1:]:
+            if (
+                person in self.screens
+                and (member := self.member(person.id))
+                and member.state == "turned-away"
+            ):
+                self.turn_away(person)
         self.refresh()
 
     def _take_deal(self, charter: Charter, deal: Deal, shown: Roster) -> None:
@@ -344,7 +357,7 @@ class Table:
                 nursery.start_soon(play, game)
             async for game, secrets in self._to_play:
                 with trio.CancelScope(shield=True):  # only a running game closes its journals
-                    shutil.rmtree(self.saving.phones, ignore_errors=True)
+                    self.phones.remove_old_transcripts()
                     await self.take_up(game, await game.write_journals(secrets))
                     self._coming -= 1
                     self.refresh()

@@ -40,6 +40,7 @@ class StoredPerson(Struct, kw_only=True):
     journal: str = ""  # the file name, while they are in a game
     level: str | None = None  # a bot's
     token: str = ""  # a phone's
+    transcript: str | None = None  # the path of their latest
     muted: list[str] = []
 
 
@@ -61,6 +62,7 @@ class StoredEvening(Struct, kw_only=True):
     old_host: bool = False  # a peer of wire version 1 runs the lobby now
     by_name: bool = False  # one has done so, and its games name people by nothing else
     lending: tuple[int, str] | None = None  # the port and the secret on which phones are served
+    turned_away: dict[str, str] = {}  # the names of this computer's phones that were, by token
     gone_home: bool = False
     shared: Any = None  # the roster, deals and chat, in the forms in which they travel
 

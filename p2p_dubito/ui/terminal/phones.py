@@ -34,7 +34,12 @@ class PhoneControls:
     def requests(self, but: Collection[int] = ()) -> list[str]:
         return [
             paint(
-                self._terminal.words("terminal.phones.request", name=each.name, number=each.number), "yellow"
+                self._terminal.words(
+                    "terminal.phones.returning" if each.returning else "terminal.phones.request",
+                    name=each.name,
+                    number=each.number,
+                ),
+                "yellow",
             )
             for each in self._lending.requests.waiting
             if each.number not in but

@@ -58,9 +58,9 @@ class Sit(_Action, frozen=True):
 
 
 class AskForSeat(_Action, frozen=True):
-    """Ask the owner for the seat of that other phone, or give up asking."""
+    """Ask the owner for the seat of that other phone, or to come back after being turned away."""
 
-    asking: bool
+    asking: bool  # False to give up
 
 
 # Managing the table.

@@ -169,5 +169,4 @@ class SharedPage(Page):
 
 
 def _phones_state(lending: Lending) -> dict[str, object]:
-    requests = [{"name": each.name, "number": each.number} for each in lending.requests.waiting]
-    return {"lending": lending_state(lending.address, lending.problem), "requests": requests}
+    return {"lending": lending_state(lending.address, lending.problem), "requests": lending.requests.waiting}

@@ -29,6 +29,7 @@ class Page:
     grant: Grant
     shared = False  # whether this is a shared screen
     token: str | None = None  # what the browser must show to come back here
+    _review_limiter: trio.CapacityLimiter | None = None
 
     def __init__(self, preferences: Preferences, changed: ChangeSignal) -> None:
         self.preferences = preferences
@@ -68,9 +69,9 @@ class Page:
         """Raises DubitoError for what cannot be done."""
         match action:
             case do.Review():
-                transcript = self._transcript(action.game)
+                asked = self.language, self._transcript(action.game), self.view
                 return await trio.to_thread.run_sync(
-                    review, self.language, transcript, abandon_on_cancel=True
+                    review, *asked, abandon_on_cancel=True, limiter=self._review_limiter
                 )
             case do.Save():
                 return await _read(self._transcript(action.game))

@@ -68,7 +68,13 @@ class TelevisionPage(Page):
         self._lending = lending
 
     def state(self) -> dict[str, object]:
-        return super().state() | {"lending": lending_state(self._lending.address, None)}
+        lending = lending_state(self._lending.address, None)
+        return super().state() | {"lending": lending, "lender_gone": self._seated().closed}
+
+    async def perform(self, action: do.Action) -> object:
+        if not isinstance(action, do.Prefer):
+            raise NotAllowed
+        return await super().perform(action)
 
 
 class PhonePage(Page):
@@ -80,11 +86,14 @@ class PhonePage(Page):
         super().__init__(preferences, ChangeSignal())
         self._table = table
         self._lending = lending
+        self._review_limiter = lending.review_limiter
         self._wanted: PersonView | None = None  # the lent seat whose name this phone has typed
         self._request: SeatRequest | None = None
+        self._last_token = ""
 
     def take_seat(self, token: str | None) -> None:
         """A token that opens no seat leaves the phone at the way in."""
+        self._last_token = token or ""
         if token and (screen := self._table.phones.lent(token)):
             self.let_go()
             self.token, self.screen = token, screen
@@ -99,8 +108,11 @@ class PhonePage(Page):
         self.token = self.screen = self._wanted = self._request = None
 
     def state(self) -> dict[str, object]:
+        if self.screen and self._turned_away:
+            self.let_go()
         self._take_granted_seat()
-        return super().state() | {"entry": None if self.screen else self._entry_state()}
+        entry = None if self.screen else self._entry_state()
+        return super().state() | {"entry": entry, "lender_gone": self._owner.closed}
 
     async def news(self, rung: trio.Event, seen: TableView | None) -> None:
         await (super().news(rung, seen) if seen else first_of(rung.wait, self._lending.changed.wait))
@@ -109,13 +121,15 @@ class PhonePage(Page):
         match action:
             case do.Sit() | do.AskForSeat() if self.screen:
                 raise DubitoError(Phrase("web.seated"))
+            case do.Sit() if self._turned_away:
+                raise DubitoError(Phrase("error.phone.turned-away"))
             case do.Sit():
                 self._sit(action.name)
             case do.AskForSeat(asking=False):
                 self.let_go()
-            case do.AskForSeat() if self._wanted:
+            case do.AskForSeat() if name := self._turned_away or (self._wanted and self._wanted.name):
                 if self._request is None or self._request.granted is False:
-                    self._request = self._lending.requests.ask(self._wanted.name)
+                    self._request = self._lending.requests.ask(name, returning=bool(self._turned_away))
             case do.Leave() if self._seated().closed:
                 self.let_go()
             case do.Leave():
@@ -127,6 +141,10 @@ class PhonePage(Page):
     def _owner(self) -> Screen:
         return self._table.screens[self._table.owner]
 
+    @property
+    def _turned_away(self) -> str | None:
+        return self._table.phones.turned_away(self._last_token)
+
     def _sit(self, name: str) -> None:
         self.let_go()
         lent = (each for each in self._owner.view.people if each.mine and each.lent)
@@ -135,7 +153,12 @@ class PhonePage(Page):
             self.take_seat(self._table.phones.lend(name)[0])
 
     def _take_granted_seat(self) -> None:
-        if self._wanted and self._request and self._request.granted:
+        if not (self._request and self._request.granted):
+            return
+        if self._request.returning:
+            self._table.phones.let_back(self._last_token)
+            self.let_go()
+        elif self._wanted:
             try:
                 self.take_seat(self._table.phones.hand_over(self._wanted.id))
             except DubitoError:  # that player has gone meanwhile
@@ -148,6 +171,7 @@ class PhonePage(Page):
             "computer": next((each.name for each in view.people if each.id == view.person), ""),
             "here": sum(each.state in ("ready", "awaited", "out", "playing") for each in view.people),
             "wanted": self._wanted and self._wanted.name,
+            "turned_away": self._turned_away is not None,
             "number": request.number if request and request.granted is None else None,
             "refused": request is not None and request.granted is False,
         }

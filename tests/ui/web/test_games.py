@@ -157,6 +157,11 @@ def test_three_pages_play_a_game_by_clicking_and_then_another(visit, start_peer,
     assert cleo.locator(".scoreboard td:nth-child(4)").all_text_contents() == ["1", "0", "0"]
     assert serious_findings(cleo) == []
 
+    press(ben, "Was I cheated?")
+    expect(ben.get_by_role("dialog")).to_contain_text("This computer played this game, as Ben.")
+    expect(ben.locator(".answer[data-tone=good]")).to_be_visible()
+    assert serious_findings(ben) == []
+    press(ben, "Close")
     press(ben, "Replay")
     expect(ben.get_by_role("dialog").locator(".spread .face")).to_have_count(51)
     press(ben, "Next doubt")

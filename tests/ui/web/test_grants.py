@@ -87,7 +87,7 @@ class Laptop:
 
 
 @pytest.fixture
-async def laptop(autojump_clock):
+async def laptop(no_threads):
     async with open_parlour() as parlour, open_background() as nursery:
         computer = await parlour.computer("Anna")
         yield Laptop(nursery, computer, await computer.host(port=PORT, code="open sesame"))
@@ -112,7 +112,7 @@ async def refused(page, action):
 
 
 @pytest.mark.parametrize("kind", ALLOWED)
-async def test_every_action_against_every_kind_of_page(laptop, kind):
+async def test_every_action_against_every_kind_of_page(autojump_clock, laptop, kind):
     allowed = set()
     for action in every_action():
         arguments = (laptop.screen.table, laptop.lending, Preferences({}, "en"))
@@ -134,7 +134,7 @@ def cards_in(value):
     return {text for each in value for text in cards_in(each)} if isinstance(value, list) else {str(value)}
 
 
-async def test_no_page_is_sent_a_card_of_anothers_nor_a_phone_anything_of_the_owners(laptop):
+async def test_no_page_is_sent_a_card_of_anothers_nor_a_phone_anything_of_the_owners(autojump_clock, laptop):
     ben, carla = await laptop.phone("Ben"), await laptop.phone("Carla")
     owner, shared = laptop.open(laptop.page), laptop.open(SharedPage(laptop.page))
     television, stranger = await laptop.phone(shared=True), await laptop.phone()
@@ -155,7 +155,7 @@ async def test_no_page_is_sent_a_card_of_anothers_nor_a_phone_anything_of_the_ow
     assert (await ben.ask("save"))["result"]["text"].startswith("{")
 
 
-async def test_each_phone_has_its_own_language_and_theme(laptop):
+async def test_each_phone_has_its_own_language_and_theme(autojump_clock, laptop):
     ben = await laptop.phone("Ben", language="it-IT", preferences={"theme": "dark", "back": ["?"]})
     carla = await laptop.phone("Carla", language="it-IT")
     await carla.ask("prefer", key="language", value="en")
@@ -166,7 +166,7 @@ async def test_each_phone_has_its_own_language_and_theme(laptop):
     assert "language" not in laptop.screen.table.home.preferences()
 
 
-async def test_a_seat_goes_to_another_phone_only_when_the_owner_agrees(laptop):
+async def test_a_seat_goes_to_another_phone_only_when_the_owner_agrees(autojump_clock, laptop):
     old, carla, owner = await laptop.phone("Ben"), await laptop.phone("Carla"), laptop.open(laptop.page)
     await laptop.deal(old, carla)
     hand, new = old.state["view"]["hand"], await laptop.phone(" ben")
@@ -176,7 +176,9 @@ async def test_a_seat_goes_to_another_phone_only_when_the_owner_agrees(laptop):
         await new.ask("askforseat", asking=True)
         number = new.state["entry"]["number"]
         await owner.sees(
-            lambda state, number=number: state["requests"] == [{"name": "Ben", "number": number}]
+            lambda state, number=number: (
+                [(each["name"], each["number"]) for each in state["requests"]] == [("Ben", number)]
+            )
         )
         assert "error" in await new.ask("handover", number=number, granted=True)
         await owner.ask("handover", number=number, granted=granted)
@@ -188,7 +190,7 @@ async def test_a_seat_goes_to_another_phone_only_when_the_owner_agrees(laptop):
     assert (await laptop.phone(token=new.token)).state["view"]["hand"] == hand
 
 
-async def test_only_a_few_phones_can_be_asking_at_once(laptop):
+async def test_only_a_few_phones_can_be_asking_at_once(autojump_clock, laptop):
     _, *others = [await laptop.phone("Ben") for _ in range(MAX_WAITING + 2)]
     replies = [await phone.ask("askforseat", asking=True) for phone in others]
     assert ["error" in reply for reply in replies] == [False] * MAX_WAITING + [True]

@@ -55,6 +55,8 @@ class Lending:
         self.requests = SeatRequests(self.changed)
         self.address: str | None = None  # for the QR code
         self.problem: Phrase | None = None
+        # However many reviews the phones ask for, they must leave threads for the journals.
+        self.review_limiter = trio.CapacityLimiter(1)
         self._nursery = nursery
         self._computer = computer
         self._attend = attend

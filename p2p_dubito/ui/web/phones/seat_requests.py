@@ -1,4 +1,4 @@
-"""Phones that ask to replace another. The computer's owner decides, by a number that both screens show."""
+"""Phones that ask for a seat back. The computer's owner decides, by a number that both screens show."""
 
 import secrets
 from dataclasses import dataclass
@@ -16,6 +16,7 @@ class SeatRequest:
 
     name: str
     number: int
+    returning: bool  # it was turned away itself; otherwise it would replace another phone
     granted: bool | None = None
 
 
@@ -26,14 +27,12 @@ class SeatRequests:
         self.waiting: list[SeatRequest] = []
         self._changed = changed
 
-    def ask(self, name: str) -> SeatRequest:
+    def ask(self, name: str, *, returning: bool = False) -> SeatRequest:
         if len(self.waiting) >= MAX_WAITING:
             raise DubitoError(Phrase("error.seat-request.too-many"))
         taken = {each.number for each in self.waiting}
-        request = SeatRequest(
-            name, secrets.choice([each for each in range(1000, 10_000) if each not in taken])
-        )
-        self.waiting.append(request)
+        number = secrets.choice([each for each in range(1000, 10_000) if each not in taken])
+        self.waiting.append(request := SeatRequest(name, number, returning))
         self._changed.notify()
         return request
 

@@ -8,9 +8,10 @@ import { t } from "./words.js";
 
 /** Nothing until the review has come. */
 export const cheatedButton = (review) =>
-  review?.answer && button("", t("cheated"), () => showAnswer(review.answer), { symbol: "shield", "data-key": "cheated" });
+  review && button("", t("cheated"), () => showAnswer(review), { symbol: "shield", "data-key": "cheated" });
 
-function showAnswer({ tone, origin, verdict, questions, checks, limits, fingerprint }) {
+export function showAnswer({ answer }) {
+  const { tone, origin, verdict, questions, checks, limits, fingerprint } = answer;
   const [first, ...others] = questions;
   const paragraphs = (point) => point.paragraphs.map((text) => h("p", {}, text));
   const check = ({ title, paragraphs: [text] }) => h("li", {}, icon("check"), h("span", {}, h("b", {}, title), " ", text));

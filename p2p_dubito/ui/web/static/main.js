@@ -2,6 +2,7 @@
 
 import { bar, drawBar } from "./bar.js";
 import { unreadCautions } from "./cautions.js";
+import { onPhone } from "./channel.js";
 import { showHelp, showPreferences } from "./dialogs.js";
 import { focusOn, h, named, put, set, write } from "./dom.js";
 import { doorScreen } from "./door.js";
@@ -34,11 +35,13 @@ const message = (title, text, action) => ({
 
 /** Why there is no line. Only a program that died at a table has a seat to go back to. */
 function stoppedKey() {
+  if (onPhone && ["lost", "locked"].includes(state.line)) return `${state.line}.phone`;
   if (state.line !== "lost") return state.line;
   return state.view && !state.view.closed && state.view.person !== null ? "lost.seated" : "lost";
 }
 
 function closedScreen() {
+  if (state.lender_gone && !state.shared) return message(t("closed.title"), t("closed.lender", { computer: state.view.checked_by }));
   const back = !state.shared && (state.grant === "owner" || !state.view.ending.reason) && button(".primary", t(state.grant === "owner" ? "door" : "entry.again"), () => act("leave"));
   return message(t("closed.title"), state.view.ending.kind === "left" ? t("closed") : state.told.ending, back);
 }
@@ -55,7 +58,7 @@ function wantedScreen() {
 }
 
 function title() {
-  if (state.line !== "open") return `${t(`${stoppedKey()}.title`)} · Dubito`;
+  if (state.line !== "open" && !state.lender_gone) return `${t(`${stoppedKey()}.title`)} · Dubito`;
   const { view } = state;
   if (view?.can_play && !view.chosen.length && !view.away) return `● ${t("turn.you")} · Dubito`;
   return view ? `${view.table} · Dubito` : "Dubito";
@@ -64,7 +67,8 @@ function title() {
 function draw() {
   const { view, preferences, line, shared } = state;
   if (line === "open" && state.language !== language) return void changeLanguage();
-  const waking = line === "waking" && connected();
+  // Once the computer has gone home there is nothing to look for, and the podium keeps its colours.
+  const waking = line === "waking" && connected() && !(state.lender_gone && view);
   set(document.documentElement, { "data-theme": shared ? "dark" : preferences?.theme, "data-back": preferences?.back, "data-shared": shared, "data-waking": waking });
   set(stage, { inert: waking });
   document.title = title();

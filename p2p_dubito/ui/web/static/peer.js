@@ -16,6 +16,8 @@ let channel;
 let requests = 0;
 let peerClockAhead = 0;
 
+const lost = () => ({ error: t(onPhone ? "lost.phone" : "lost") });
+
 export const secondsUntil = (time) => time - peerClockAhead - performance.now() / 1000;
 
 // A browser may refuse storage. The phone then keeps its seat until the page is reloaded.
@@ -59,7 +61,7 @@ export function connect(onChange) {
   }
 
   function onClose(why) {
-    for (const answer of asked.values()) answer({ error: t("lost") });
+    for (const answer of asked.values()) answer(lost());
     asked.clear();
     const waking = onPhone && why === "lost" && ["open", "waking"].includes(state.line);
     if (state.line !== "quit") state.line = waking ? "waking" : why;
@@ -72,7 +74,7 @@ export function connect(onChange) {
 /** Resolves to {result} or {error}. */
 export function ask(type, details = {}) {
   const id = ++requests;
-  if (!channel.send(JSON.stringify({ id, action: { type, ...details } }))) return Promise.resolve({ error: t("lost") });
+  if (!channel.send(JSON.stringify({ id, action: { type, ...details } }))) return Promise.resolve(lost());
   return new Promise((resolve) => asked.set(id, resolve));
 }
 

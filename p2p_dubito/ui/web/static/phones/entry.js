@@ -26,15 +26,20 @@ export function entryScreen() {
     back(),
   ];
 
-  const waiting = (entry) => [h("p", { role: "status" }, named(t("entry.asked", entry))), h("p.number", {}, String(entry.number)), back()];
+  const turnedAway = (entry) => [
+    h("p", { role: "alert" }, named(t("entry.turned-away", entry))),
+    button("", t("entry.ask-back"), () => act("askforseat", { asking: true })),
+  ];
+
+  const waiting = (entry) => [h("p", { role: "status" }, named(t("entry.asked", entry))), h("p.number", {}, String(entry.number)), entry.wanted && back()];
 
   function update() {
     const { entry } = state;
     redraw(title, entry.table, () => named(entry.table));
     redraw(others, entry.here, () => t("entry.here", { count: entry.here }));
-    redraw(step, [entry.computer, entry.wanted, entry.number, entry.refused], () => [
+    redraw(step, [entry.computer, entry.wanted, entry.number, entry.refused, entry.turned_away], () => [
       entry.refused && h("p.problem", { role: "alert" }, named(t("entry.refused", entry))),
-      (entry.number ? waiting : entry.wanted ? nameTaken : askForName)(entry),
+      (entry.number ? waiting : entry.turned_away ? turnedAway : entry.wanted ? nameTaken : askForName)(entry),
     ]);
   }
 

@@ -57,12 +57,13 @@ export function seatRequests() {
   const node = h(".requests", { role: "alert" });
   const request = (each) => {
     const answer = (granted) => () => act("handover", { number: each.number, granted });
+    const key = each.returning ? "request.returning" : "request";
     return h(
       "div",
       {},
       icon("phone"),
-      h("p", {}, named(t("request", each))),
-      button(".primary", t("request.yes"), answer(true), { "data-key": `yes ${each.number}` }),
+      h("p", {}, named(t(key, each))),
+      button(".primary", t(`${key}.yes`), answer(true), { "data-key": `yes ${each.number}` }),
       button("", t("request.no"), answer(false), { "data-key": `no ${each.number}` }),
     );
   };

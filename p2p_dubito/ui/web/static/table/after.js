@@ -2,6 +2,7 @@
 
 import { cardFace } from "../art/cards.js";
 import { avatar, icon } from "../art/icons.js";
+import { cheatedButton } from "../cheated.js";
 import { h, named, range, redraw, set } from "../dom.js";
 import { confirmLeaving } from "../evening/leaving.js";
 import { changedRules, endEveningButton, nextGameButtons } from "../evening/next-game.js";
@@ -44,6 +45,7 @@ export function afterPanel() {
       h(
         ".row",
         {},
+        cheatedButton(review?.result),
         review?.result?.frames.length > 0 && button("", t("replay"), () => showReplay(review.result), { symbol: "replay", "data-key": "replay" }),
         view.transcript && button("", t("save"), () => saveTranscript(null), { symbol: "save", "data-key": "save" }),
         !view.practice && endEveningButton(view),
