@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from p2p_dubito.bots.levels import LEVELS, make_bot
 from p2p_dubito.bots.masks import MASKS, reaction
+from p2p_dubito.bots.strategy import ask_move
 from p2p_dubito.rules import events as ev
 from p2p_dubito.rules.house import PRESETS
 from tests.support.local_games import LeakyGame
@@ -88,14 +89,15 @@ async def test_a_bot_acts_at_the_same_moment_however_long_it_thinks(no_threads, 
     async def waits(thinking):
         asked = []
 
-        class Ponderous(Hasty):
-            def lay(self, view):
+        async def ponder(question, strategy, view):
+            if question is ask_move:
                 asked.append(trio.current_time())
-                autojump_clock.jump(thinking)
-                return super().lay(view)
+                await trio.sleep(thinking)
+            return question(strategy, view)
 
+        monkeypatch.setattr("p2p_dubito.app.controllers._ask", ponder)
         async with open_parlour() as parlour:
-            await over(*await parlour.table(3, strategy=Ponderous, pause=2))
+            await over(*await parlour.table(3, strategy=Hasty, pause=2))
         return [later - earlier for earlier, later in pairwise(asked[1:])]
 
     quick = await waits(0)
