@@ -9,6 +9,7 @@ import msgspec
 import trio
 
 from p2p_dubito.app.standings import GameRecord, Standing, standings
+from p2p_dubito.core.chain.transcript import messages_in
 from p2p_dubito.net.table.frames import MAX_GAMES, PIECE_BYTES, Piece, Roster, Vouchers
 from p2p_dubito.net.table.vouchers import all_vouched
 from p2p_dubito.storage.files import write_private
@@ -21,6 +22,15 @@ class _Kept(msgspec.Struct, frozen=True):
     vouchers: Vouchers
 
 
+def _read(transcript: bytes) -> GameRecord | None:
+    """Only as JSON Lines, which is the form that a seat can catch up from."""
+    record = GameRecord.read(transcript) if transcript.startswith(b'{"') else None
+    try:
+        return record if record and messages_in(transcript) else None
+    except ValueError:
+        return None
+
+
 class Scores:
     """`on_record` is given each new game's id and transcript."""
 
@@ -31,6 +41,7 @@ class Scores:
         self._roster = roster
         self._on_record = on_record
         self._kept: dict[str, _Kept] = {}
+        self._writing = trio.Lock()
         self._rows: tuple[object, tuple[Standing[str], ...]] = (None, ())
         for path in sorted(folder.glob("*.json"), key=os.path.getmtime):
             with suppress(OSError, ValueError):  # it is then fetched again
@@ -38,6 +49,9 @@ class Scores:
 
     def games(self) -> Collection[str]:
         return self._kept.keys()
+
+    def is_final(self, game: str) -> bool:
+        return game in self._kept and self._kept[game].record.outcome != "cheating"
 
     def path(self, game: str) -> Path:
         return self._folder / f"{game}.jsonl"
@@ -49,7 +63,7 @@ class Scores:
         return Piece(game, b"", ())
 
     async def offer(self, game: str, transcript: bytes, vouchers: Vouchers) -> bool:
-        record = await trio.to_thread.run_sync(GameRecord.read, transcript, abandon_on_cancel=True)
+        record = await trio.to_thread.run_sync(_read, transcript, abandon_on_cancel=True)
         if record is None or record.charter.game.hex() != game or not self._belongs(record, vouchers):
             return False
         await self.keep(record, transcript, vouchers)
@@ -57,14 +71,13 @@ class Scores:
 
     async def keep(self, record: GameRecord, transcript: bytes, vouchers: Vouchers) -> None:
         game, kept = record.charter.game.hex(), _Kept(record, vouchers)
-        if game in self._kept:
-            return
-        with trio.CancelScope(shield=True), suppress(OSError):  # then the score stands, but cannot be shared
-            await trio.to_thread.run_sync(write_private, self.path(game), transcript)
-            await trio.to_thread.run_sync(
-                write_private, self._folder / f"{game}.json", msgspec.json.encode(kept)
-            )
-        self._kept[game] = kept
+        with trio.CancelScope(shield=True):
+            async with self._writing:
+                if game in self._kept and record.weight <= self._kept[game].record.weight:
+                    return
+                with suppress(OSError):  # then the score stands, but cannot be shared
+                    await trio.to_thread.run_sync(self._write, kept, transcript)
+                self._kept[game], self._rows = kept, (None, ())
         self._on_record(game, transcript)
 
     def standings(self, *, by_name: bool) -> tuple[Standing[str], ...]:
@@ -76,9 +89,13 @@ class Scores:
             vouched = self._kept[record.charter.game.hex()].vouchers[seat] and not by_name
             return player.nonce if vouched else named.get(player.name, player.name)
 
-        if self._rows[0] != (inputs := (len(self._kept), named)):
-            self._rows = inputs, tuple(standings([kept.record for kept in self._kept.values()], who))
+        if self._rows[0] != named:
+            self._rows = named, tuple(standings([kept.record for kept in self._kept.values()], who))
         return self._rows[1]
+
+    def _write(self, kept: _Kept, transcript: bytes) -> None:
+        write_private(self.path(kept.record.game), transcript)
+        write_private(self._folder / f"{kept.record.game}.json", msgspec.json.encode(kept))
 
     def _belongs(self, record: GameRecord, vouchers: Vouchers) -> bool:
         """Anybody can invent a game with keys of their own, so one computer's word for it is not enough.

@@ -40,6 +40,15 @@ class GameRecord(Struct, frozen=True, kw_only=True):
     winner: int | None  # a countersigned win stands after cheating, unless the winner is the cheat
     seats: tuple[SeatRecord, ...]
 
+    @property
+    def weight(self) -> tuple[bool, bool]:
+        """Of two copies of a game, the heavier counts.
+
+        After a game, a loser can sign nonsense for an early step, and so make a copy that ends there in
+        proof against them. That must not wipe out the result that everybody countersigned.
+        """
+        return self.outcome != "cheating", self.winner is not None
+
     @staticmethod
     def read(transcript: bytes) -> "GameRecord | None":
         """Repeat every check of the referee, which takes about as long as an audit.
@@ -101,11 +110,11 @@ def standings(
 
 
 def _each_game_once(records: Iterable[GameRecord]) -> Iterable[GameRecord]:
-    """Of two copies, the one that kept the result; after that any rule will do that ignores their order."""
+    """Of two copies, the heavier. After that, any rule will do that ignores their order."""
     chosen: dict[str, GameRecord] = {}
     for record in records:
         copies = (record, chosen.get(record.game, record))
-        chosen[record.game] = max(copies, key=lambda copy: (copy.winner is not None, repr(copy)))
+        chosen[record.game] = max(copies, key=lambda copy: (copy.weight, repr(copy)))
     return chosen.values()
 
 

@@ -39,6 +39,7 @@ from p2p_dubito.net.table import deals
 from p2p_dubito.net.table.chat import Chat
 from p2p_dubito.net.table.frames import Deal, Member, Roster
 from p2p_dubito.net.table.membership import Declaration, Membership
+from p2p_dubito.net.table.roster import dealt_keys
 from p2p_dubito.storage.evening import EveningFolder, StoredEvening, StoredPerson
 from p2p_dubito.storage.journal import Journal
 
@@ -235,6 +236,7 @@ class Table:
             person.wish("out")
         elif not seat.saw_the_end:
             person.wish("ready")
+        self._send_off_turned_away()
         self.declare()
 
     def send_home(self, person: Person) -> None:
@@ -316,14 +318,20 @@ class Table:
             self._deal = roster.deal
             if charter := deals.read_deal(roster):
                 self._take_deal(charter, roster.deal, before)
-        for person in self.people[1:]:
-            if (
-                person in self.screens
-                and (member := self.member(person.id))
-                and member.state == "turned-away"
-            ):
-                self.turn_away(person)
+            # If the deal was refused, its seat keys must go too, or the host would count them as playing.
+            dealt = dealt_keys(roster)
+            for person in self.people:
+                if person.entry.seat in dealt:
+                    person.spend_seat_secret()
+        self._send_off_turned_away()
         self.refresh()
+
+    def _send_off_turned_away(self) -> None:
+        """Only between their games, or the host could take an honest player's seat."""
+        for person in self.people[1:]:
+            member = self.member(person.id)
+            if person in self.screens and not person.game and member and member.state == "turned-away":
+                self.turn_away(person)
 
     def _take_deal(self, charter: Charter, deal: Deal, shown: Roster) -> None:
         seated = [person for person in self.people if person.seat_key.public in charter.signing_keys]
@@ -334,8 +342,6 @@ class Table:
                 deals.check_deal(charter, shown, self.membership.terms, [person.entry for person in seated])
         except UnfairStart as error:
             self.notice = error
-            for person in seated:
-                person.spend_seat_secret()
         else:
             if (seated or self.roster.running) and all(game.id != charter.game.hex() for game in self.games):
                 self.begin(charter, deal)

@@ -186,7 +186,9 @@ def decode(data: bytes, expected: msgspec.json.Decoder[F]) -> F:
                 raise
             raise UnknownFrame from None
         return cast(F, _with_known_body(frame)) if isinstance(frame, Aside) else frame
-    except (msgspec.DecodeError, UnicodeError, RecursionError):
+    except BadFrame:
+        raise
+    except (msgspec.DecodeError, UnicodeError, RecursionError, DubitoError):  # settings check themselves
         raise BadFrame from None
 
 

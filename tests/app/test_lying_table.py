@@ -1,5 +1,7 @@
 """A host or a guest that lies in the table protocol changes no signature, name or score."""
 
+import gzip
+import json
 import random
 
 import pytest
@@ -8,9 +10,13 @@ from msgspec.structs import replace
 
 from p2p_dubito.app.standings import GameRecord
 from p2p_dubito.cheats import game as staged
+from p2p_dubito.core.chain.ledger import Ledger
+from p2p_dubito.core.chain.transcript import messages_in, transcript
+from p2p_dubito.crypto.signing import SigningKey
 from p2p_dubito.net import frames
+from p2p_dubito.net.channel.transport import MEMORY_HOST, Address
 from p2p_dubito.net.table import deals
-from p2p_dubito.net.table.frames import Said
+from p2p_dubito.net.table.frames import Goodbye, Said
 from p2p_dubito.net.table.vouchers import vouch
 from p2p_dubito.rules.house import Rules
 from tests.app.test_fair_start import with_player
@@ -159,3 +165,69 @@ async def test_a_host_cannot_hide_a_game_from_a_latecomer(no_threads, autojump_c
         late = await join(parlour, "Dino")
         await until(late, lambda view: view.standings == bea.view.standings, seconds=60)
         assert states(late.view)["Dino"] == "ready"
+
+
+async def test_a_loser_cannot_wipe_a_result_from_a_latecomers_standings(no_threads, autojump_clock):
+    async with open_parlour() as parlour:
+        ada, bea, _ = screens = await evening(parlour, 3)
+        await play_out(*screens)
+        seat, path = bea.person.seat, bea.table.scores.path(bea.table.game.id)
+        ledger = Ledger(seat.participant.charter, None)
+        first = next(each for each in messages_in(path.read_bytes()) if each.seat == seat.number)
+        ledger.add(replace(first, step=9999).signed(seat.key, ledger.charter.game))
+        path.write_bytes(transcript(ledger))
+        parlour.split({"Bea", "Dino"})
+        late = await (await parlour.computer("Dino")).join(Address(MEMORY_HOST, bea.table.stored.port))
+        assert not any(row.wins for row in (await until(late, lambda view: view.standings)).standings)
+        parlour.split(set())
+        await until(late, lambda view: view.standings == ada.view.standings, seconds=60)
+
+
+async def test_a_game_is_taken_only_in_the_form_that_a_seat_can_catch_up_from(no_threads, autojump_clock):
+    async with open_parlour() as parlour:
+        ada, *_ = screens = await evening(parlour, 3)
+        await play_out(*screens)
+        game = ada.table.game
+        data = ada.table.scores.path(game.id).read_bytes()
+        forms = [data, gzip.compress(data), data.replace(b',"body"', b',\n"body"'), data.replace(b"\n", b" ")]
+        taken = [await ada.table.scores.offer(game.id, form, game.deal.vouchers) for form in forms]
+        assert taken == [True, False, False, False]
+
+
+POISONS = {
+    "no charter": lambda roster: roster["deal"].update(charter={}),
+    "no players": lambda roster: roster["deal"]["charter"].update(players=[True]),
+    "no vouchers": lambda roster: roster["deal"].update(vouchers=[]),
+    "no games": lambda roster: roster.update(games=[], deal=None),
+    "impossible times": lambda roster: roster["settings"].update(turn_ms=-1),
+    "impossible rules": lambda roster: roster["settings"]["rules"].update(deck="italian", jokers=True),
+}
+
+
+@pytest.mark.parametrize("poison", POISONS)
+async def test_a_hosts_last_roster_cannot_stop_those_who_carry_on(no_threads, autojump_clock, poison):
+    async with open_parlour() as parlour:
+        ada = await host(parlour)
+        others = [await join(parlour, name) for name in ("Bea", "Ciro", "Dino")]
+        membership = ada.table.membership
+        membership.step = lambda: None
+        roster = json.loads(frames.encode(deals.dealt(ada.table.roster, membership._presences, {})))
+        POISONS[poison](roster)
+        send(ada, json.dumps(roster).encode())
+        send(ada, Goodbye())
+        await trio.sleep(1)
+        await parlour.crash("Ada")
+        if (await until(others[0], lambda view: view.hosting, seconds=60)).can_start:
+            others[0].start()
+        assert len((await until(others[1], lambda view: view.hand, seconds=60)).players) == 3
+
+
+async def test_a_guest_cannot_spoil_the_deal_by_giving_two_people_one_seat_key(no_threads, autojump_clock):
+    async with open_parlour() as parlour:
+        ada, bea = await host(parlour), await join(parlour, "Bea")
+        membership, own, twin = bea.table.membership, bea.person.entry, SigningKey(bytes(32))
+        membership.step = lambda: None
+        voucher = vouch(bea.table.stored.id, membership.me, twin, bea.person.seat_key)
+        people = (own, replace(own, key=twin.public.hex(), name="Ciro", voucher=voucher))
+        send(bea, replace(membership._presences[membership.me], people=people))
+        assert not (await until(ada, lambda view: len(view.people) == 3)).can_start

@@ -34,6 +34,7 @@ from p2p_dubito.rules.house import Rules
 from p2p_dubito.storage.journal import Header, Journal, JournalError
 from p2p_dubito.text import printable
 from tests.support.fuzz_page import feed_page, feed_phone, page_seeds, phone_seeds
+from tests.support.fuzz_table import feed_table, table_seeds
 from tests.support.games import Game
 
 VECTORS = Path(__file__).parents[2] / "protocol" / "vectors"
@@ -286,6 +287,7 @@ TARGETS = {
     "listing": Target(read_listing, _listing_seeds),
     "message": Target(read_message, _message_seeds),
     "peer": Target(feed_peer, _peer_seeds),
+    "table": Target(feed_table, table_seeds),
     "journal": Target(read_journal, _journal_seeds),
     "transcript": Target(read_transcript, _transcript_seeds),
     "page": Target(feed_page, page_seeds),

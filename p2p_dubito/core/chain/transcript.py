@@ -1,7 +1,6 @@
 """Writing a game as JSON Lines. Peers that hold the same messages write the same bytes."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -52,11 +51,10 @@ def _line(charter: Charter, message: Message) -> dict[str, object]:
 
 
 def messages_in(data: bytes) -> list[Message]:
-    """The messages of a transcript that has passed an audit, as far as each has a line of its own."""
+    """The messages of a transcript that has passed an audit. Raises ValueError unless it is JSON Lines."""
     messages = []
     for line in data.splitlines()[1:]:
-        with suppress(ValueError, KeyError, TypeError):
-            record = msgspec.json.decode(line, type=dict[str, Any])
-            for each in record.get("messages", [record]):
-                messages.append(Message.parse({key: each[key] for key in Message.__struct_fields__}))
+        record = msgspec.json.decode(line, type=dict[str, Any])
+        for each in record.get("messages", [record]):
+            messages.append(Message.parse({key: each.get(key) for key in Message.__struct_fields__}))
     return messages

@@ -35,7 +35,9 @@ def draft(roster: Roster, members: Sequence[Member]) -> Charter:
 
 
 def ready_members(roster: Roster) -> list[Member]:
-    return [member for member in roster.members if member.state == "ready"][:MAX_PLAYERS]
+    """One for each seat key, since a charter that held a key twice would be refused."""
+    ready = {member.seat: member for member in roster.members if member.state == "ready"}
+    return list(ready.values())[:MAX_PLAYERS]
 
 
 class DealTimer:

@@ -19,10 +19,13 @@ class RecordStore(Protocol):
 
     def games(self) -> Collection[str]: ...
 
+    def is_final(self, game: str) -> bool:
+        """Whether it is held, in a copy that no other could outweigh."""
+
     def piece(self, game: str, offset: int) -> Piece: ...
 
     async def offer(self, game: str, transcript: bytes, vouchers: Vouchers) -> bool:
-        """Check a transcript from another computer. Returns whether it was kept."""
+        """Check a transcript from another computer. Returns whether it is genuine."""
 
 
 class Exchange:
@@ -34,6 +37,7 @@ class Exchange:
         self.theirs: Collection[str] = ()
         self.refused: set[str] = set()  # games that they count and this computer does not
         self._store = store
+        self._fetched: set[str] = set()
         self._busy = busy
         self._send = send
         self._told: Records | None = None
@@ -74,10 +78,11 @@ class Exchange:
                     self.refused.add(game)
                     on_change()
                     break
+                self._fetched.add(game)
 
     def _missing(self) -> list[str]:
-        held = self._store.games()
-        return [game for game in self.theirs if game not in held and game not in self.refused]
+        tried = self.refused | self._fetched
+        return [game for game in self.theirs if game not in tried and not self._store.is_final(game)]
 
     async def _fetch(self, game: str) -> bool:
         data, piece = bytearray(), None

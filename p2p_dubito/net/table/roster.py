@@ -2,8 +2,11 @@
 
 from collections.abc import Collection, Mapping
 
+from msgspec import ValidationError, convert
 from msgspec.structs import replace
 
+from p2p_dubito.core.charter import Charter
+from p2p_dubito.errors import DubitoError
 from p2p_dubito.names import look_alike, seat_name
 from p2p_dubito.net.frames import read_addresses
 from p2p_dubito.net.table.frames import MAX_MEMBERS, Entry, Member, MemberState, Place, Presence, Roster
@@ -26,8 +29,7 @@ def revise(
     `over` says that the host has seen the latest game end. `reached` are the seat keys that it reaches in
     that game's mesh, which is all that shows of an old peer once it has been dealt in.
     """
-    players = roster.deal.charter["players"] if roster.deal else ()
-    dealt = {player["key"] for player in players} | {player["nonce"] for player in players}
+    dealt = dealt_keys(roster)
     game = None if over or not roster.games else roster.games[-1]
     presences = {key: presence for key, presence in presences.items() if not is_turned_away(roster, key)}
     declared = {entry.key: (key, entry) for key, presence in presences.items() for entry in presence.people}
@@ -109,9 +111,22 @@ def turned_away(roster: Roster, member: Member) -> Roster:
 
 
 def is_sound(roster: Roster) -> bool:
-    """Whether a roster from another computer is safe to show."""
+    """Whether a roster from another computer is safe to show, and to carry on from if its host goes."""
     names, keys = (member.name for member in roster.members), {member.key for member in roster.members}
-    return all(map(is_name, (roster.name, *names))) and len(keys) == len(roster.members)
+    return (
+        all(map(is_name, (roster.name, *names)))
+        and len(keys) == len(roster.members)
+        and bool(roster.games or not roster.running)
+    )
+
+
+def dealt_keys(roster: Roster) -> set[str]:
+    """The seat keys and the nonces in the latest deal. There are none if it is nothing like a charter."""
+    try:
+        players = convert(roster.deal.charter, Charter).players if roster.deal else ()
+    except (ValidationError, DubitoError):
+        return set()
+    return {player.key for player in players} | {player.nonce for player in players}
 
 
 def _free_name(entry: Entry, computer: str, members: Collection[Member]) -> str:

@@ -18,5 +18,5 @@ def test_help_offers_only_commands_that_exist(code):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_no_word_means_two_commands_and_the_manual_has_each(command):
     assert {split_command(word)[0] for word in spellings(f"typed.{command}")} == {command}
-    manual = (Path(__file__).parents[2] / "docs" / "terminal.md").read_text("utf-8")
+    manual = (Path(__file__).parents[3] / "docs" / "terminal.md").read_text("utf-8")
     assert f"`{command}" in manual or command in ("play", "yes")
