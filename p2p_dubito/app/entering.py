@@ -69,6 +69,7 @@ class Entering:
     ) -> Table:
         stored = self._new_evening(code=code, spectator=watching)
         stored.people[0].wish = "watching" if watching else "ready"
+        self._check_room()
         roster = await ask_for_roster(self._surroundings.network, addresses, key, code, self._name)
         if roster is None:
             stored.old_host = stored.by_name = True
@@ -107,6 +108,10 @@ class Entering:
     ) -> StoredEvening:
         owner = StoredPerson(name=self._name, kind="owner")
         return StoredEvening(people=[owner], code=code, practice=practice, spectator=spectator)
+
+    def _check_room(self) -> None:
+        check_room(self._home.journals)
+        check_room(self._home.games)
 
     def _claims(self, stored: StoredEvening, journal: Path) -> bool:
         return any(
@@ -194,8 +199,7 @@ class Entering:
         listener, new = None, folder is None
         try:
             if not (resumed or stored.people[0].journal):  # a game under way is worth trying with little room
-                check_room(self._home.journals)
-                check_room(self._home.games)
+                self._check_room()
             folder = folder or EveningFolder.create(self._home.evenings)
             listener = None if stored.practice else await self._listen(stored.port, insist_on_port)
             stored.port = listener.port if listener else 0

@@ -109,7 +109,7 @@ def _with_cards(report: AuditReport, chain: Chain) -> AuditReport:
         return report
     dealt = told.frames[0].hands
     hands = {player.name: list(hand) for player in told.players if (hand := dealt[player.seat]) is not None}
-    return replace(report, hands=hands, discarded=discarded_cards(chain.state), replay=told)
+    return report.changed(hands=hands, discarded=discarded_cards(chain.state), replay=told)
 
 
 def _removals(chain: Chain) -> Iterator[Removal]:
@@ -129,7 +129,7 @@ def _removals(chain: Chain) -> Iterator[Removal]:
 
 
 def _because(report: AuditReport, code: str, why: Phrase) -> AuditReport:
-    return replace(report, code=code, why=why, reason=str(why))
+    return report.changed(code=code, why=why)
 
 
 def _why_unfinished(state: State) -> tuple[str, Phrase]:

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from p2p_dubito.audit.check import is_complete, report_on, verdict_on
 from p2p_dubito.audit.damage import Damage
 from p2p_dubito.audit.lines import Pool, Signed
@@ -31,7 +29,7 @@ class Comparison(NamedTuple):
         if self.rival is None:
             return report
         why = Phrase("audit.fork", why=report.why, file=self.rival[0], line=self.rival[1])
-        return replace(report, why=why, reason=str(why), file=printable(self.file))
+        return report.changed(why=why, file=printable(self.file))
 
 
 class Copies:

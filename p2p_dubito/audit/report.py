@@ -13,7 +13,7 @@ from p2p_dubito.rules.events import Outcome
 Verdict = Literal["valid", "cheating", "unfinished", "damaged"]
 
 EXIT_CODES: dict[Verdict, int] = {"valid": 0, "cheating": 1, "unfinished": 3, "damaged": 4}
-_NOT_IN_JSON = ("replay", "why", "removals", "bots", "seats")
+_NOT_IN_JSON = ("replay", "removals", "bots", "seats")
 
 
 class Removal(Struct, frozen=True, kw_only=True):
@@ -26,7 +26,7 @@ class Removal(Struct, frozen=True, kw_only=True):
     voters: tuple[str, ...]
 
 
-class AuditReport(Struct, frozen=True, kw_only=True):
+class AuditReport(Struct, frozen=True, kw_only=True, dict=True):
     """The verdict on a transcript, and the game as far as it was proven. Players are given by name."""
 
     verdict: Verdict
@@ -57,10 +57,21 @@ class AuditReport(Struct, frozen=True, kw_only=True):
 
     # What follows is for screens, and is not in the JSON.
     replay: Replay | None = None  # None before the deal, and for a damaged file
-    why: Phrase | None = None  # `reason`, for any language
     removals: tuple[Removal, ...] = ()
     seats: tuple[str, ...] = ()  # the players by seat
     bots: tuple[str, ...] = ()
+
+    @property
+    def why(self) -> Phrase | None:
+        """`reason`, for any language. It is no field, so that a report stays plain data for msgspec."""
+        return self.__dict__.get("why")
+
+    def changed(self, *, why: Phrase | None = None, **fields: object) -> "AuditReport":
+        """A copy with these fields, and with this reason if one is given."""
+        why = why or self.why
+        report = msgspec.structs.replace(self, **fields, reason=str(why) if why else self.reason)
+        report.__dict__["why"] = why
+        return report
 
     def as_dict(self) -> dict[str, Any]:
         """The fields that `dubito audit --json` prints about the file itself."""

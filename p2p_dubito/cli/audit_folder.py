@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec.structs import replace
 from tqdm import tqdm
 
 from p2p_dubito.app.own_games import inquire, newest_first, own_results
@@ -48,7 +47,7 @@ def audit_folder(words: Language, args: argparse.Namespace) -> int:
         for files in bar:
             copies = read_files(words, [str(file) for file in files])
             comparison, asker = inquire(home, copies)
-            report = replace(comparison.report(cards=args.json), file=printable(comparison.file), replay=None)
+            report = comparison.report(cards=args.json).changed(file=printable(comparison.file), replay=None)
             games.append(_Game(report, asker, each_alone(copies)))
     verdicts = Counter(game.report.verdict for game in games)
     played = sum(game.asker.presence == "played" for game in games)

@@ -9,7 +9,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec.structs import replace
 from tqdm import tqdm
 
 from p2p_dubito.app.own_games import inquire, newest_first, with_earlier_games
@@ -36,7 +35,7 @@ def audit_game(words: Language, args: argparse.Namespace) -> int:
     comparison, asker = inquire(home, copies, expected=expect is not None)
     report, each = comparison.report(), each_alone(copies)
     if each:
-        report = replace(report, file=printable(comparison.file))
+        report = report.changed(file=printable(comparison.file))
     if args.html is not None or not (args.json or args.explain):
         asker = with_earlier_games(asker)
     if args.html is not None:

@@ -13,7 +13,7 @@ from p2p_dubito import audit_transcript
 from p2p_dubito.core.seat.secrets import SeatSecrets
 from p2p_dubito.rules import events as ev
 from p2p_dubito.storage.journal import JournalError, SeatTaken
-from tests.support.parlour import in_turn_order, open_parlour, over, play_any, play_out, until
+from tests.support.parlour import PORT, TABLE, in_turn_order, open_parlour, over, play_any, play_out, until
 
 
 def name(screen):
@@ -178,7 +178,9 @@ async def test_a_failed_deal_is_void_and_names_who_held_it_up(no_threads, autoju
     deal = SeatSecrets._deal
     monkeypatch.setattr(SeatSecrets, "_deal", stall)
     async with open_parlour() as parlour:
-        ada = await (await parlour.computer("Ada")).host(seats=4, bots=3)
+        ada = await (await parlour.computer("Ada")).host(seats=4, port=PORT)
+        for name in ("Bea", "Ciro", "Dino"):
+            await (await parlour.computer(name)).join(TABLE)
         (view,) = await over(ada)
     assert (view.ending.kind, view.ending.seats, view.hand) == ("void", (2,), ())
     assert audit_transcript(view.transcript).verdict == "unfinished"

@@ -231,3 +231,21 @@ async def test_a_guest_cannot_spoil_the_deal_by_giving_two_people_one_seat_key(n
         people = (own, replace(own, key=twin.public.hex(), name="Ciro", voucher=voucher))
         send(bea, replace(membership._presences[membership.me], people=people))
         assert not (await until(ada, lambda view: len(view.people) == 3)).can_start
+
+
+async def test_a_host_cannot_turn_anybody_out_of_a_game(no_threads, autojump_clock):
+    async with open_parlour() as parlour:
+        ada, bea = await host(parlour), await join(parlour, "Bea")
+        _, phone = bea.table.phones.lend("Ciro")
+        await until(ada, lambda view: view.can_start)
+        ada.start()
+        await until(phone, lambda view: view.hand)
+        membership, roster = ada.table.membership, ada.table.roster
+        membership.step = lambda: None
+        members = tuple(replace(each, state="turned-away") for each in roster.members)
+        send(ada, replace(roster, members=members))
+        send(ada, frames.Refuse("turned-away"))
+        await trio.sleep(5)
+        assert not any(player.gone for player in ada.view.players)
+        assert (await play_out(ada, bea, phone))[0].ending.kind == "won"
+        assert (await until(phone, lambda view: view.closed)).ending

@@ -106,6 +106,7 @@ async def test_illegal_actions_are_refused_and_sign_nothing(no_threads, autojump
     async with open_parlour() as parlour:
         first, second, third, _ = in_turn_order(await parlour.table())
         mine, theirs = first.view.hand, second.view.hand
+        guest = third if second.view.hosting else second
         for action, words in [
             (lambda: second.play(theirs[:1], "A"), "not your turn"),
             (lambda: first.play(theirs[:1], "A"), "do not hold"),
@@ -116,7 +117,7 @@ async def test_illegal_actions_are_refused_and_sign_nothing(no_threads, autojump
             (lambda: first.play(mine[:1]), "which rank"),
             (lambda: first.discard_set("A"), "keeps complete sets"),
             (lambda: second.doubt(0), "no longer"),
-            (lambda: second.start(), "Only the host"),
+            (lambda: guest.start(), "Only the host"),
         ]:
             with pytest.raises(DubitoError, match=words):
                 action()

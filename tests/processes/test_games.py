@@ -81,7 +81,7 @@ def test_players_who_all_ask_for_a_rematch_at_once_get_one(tmp_path):
         for player in players:
             player.play_on()
         for player in players:
-            player.wait_for("Type rematch")
+            player.wait_for("Type ready")
         for player in reversed(players):
             player.type("rematch")
         for player in players:

@@ -103,8 +103,8 @@ async def test_real_seats_that_stay_leave_crash_and_are_voted_out(no_threads, au
         await parlour.crash("Dino")
         crashed = as_seen_by("crashed", 3)
         assert (crashed.outcome, crashed.resumable) == ("unfinished", True)
-        door = await parlour.door("Ivo")
-        assert (len(door.resumable()), door.history()) == (1, [])
+        ivo = await parlour.computer("Ivo")
+        assert (len(ivo.resumable()), ivo.history()) == (1, [])
         await play_out(ada, bea, ciro)
         await over(dino := await parlour.resume("Dino"))
         await dino.leave()
@@ -200,5 +200,5 @@ async def test_the_terminals_front_door_lists_them(no_threads, autojump_clock):
     paper.keyboard.put("games")
     paper.keyboard.put("quit")
     async with open_parlour() as parlour:
-        await FrontDoor(terminal_on(paper), await parlour.door("Ada")).run()
+        await FrontDoor(terminal_on(paper), await parlour.computer("Ada")).run()
     assert "You won." in paper.text and "Ada, Bea, Ciro, Dino · Rules: italian" in paper.text

@@ -50,7 +50,7 @@ class Player:
 
     def address(self):
         """From the line that the host's screen offers."""
-        return self.wait_for(r"dubito join (\S+:\d+)\n")[1]
+        return self.wait_for(r"dubito join (\S+:\d+)\s")[1]
 
     def hand(self):
         """As last shown."""

@@ -293,7 +293,7 @@ async def test_changing_address_earns_only_so_many_guesses(mock_clock):
                 {"seats": 10**30},
                 {"rules": {"a": 2**53}},
                 {"game": "\x1b[2J"},
-                {"more": 1},
+                {"evening": "\x1b[2J"},
             ]
         ),
     ],
@@ -307,6 +307,6 @@ def test_a_senseless_listing_is_refused(data):
 async def test_a_hostile_listing_cannot_reach_the_terminal(monkeypatch, network, table):
     text = "a\x1b[2J\u202e\nb\x9b"
     hostile = LISTING | {"table": text, "players": [text, "\0"], "rules": {text: text}}
-    monkeypatch.setattr(server, "encode_listing", lambda info: json.dumps(hostile).encode())
+    monkeypatch.setattr(server, "encode_listing", lambda info, version: json.dumps(hostile).encode())
     info = (await probe(network, table.addresses)).info
     assert (info.table, info.players, info.rules) == ("a[2J b", ("a[2J b", "?"), {"a[2J b": "a[2J b"})

@@ -35,7 +35,7 @@ async def test_a_table_comes_and_goes_on_the_loopback(nursery):
         async with open_discovery("127.0.0.1") as host, open_discovery("127.0.0.1") as guest:
             guest.browse()
             guest.browse()
-            async with host.advertise(table.listener, table.key, None, computer=KEY):
+            async with host.advertise(table.listener, KEY, None, computer=table.key):
                 while table.key not in [found.key for found in guest.tables()]:
                     await guest.tables_changed()
                 assert guest.seat_addresses(table.key) == table.addresses
