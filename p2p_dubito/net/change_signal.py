@@ -6,6 +6,8 @@ import trio
 
 
 class ChangeSignal:
+    """Wakes every task that waits, each time that it is notified."""
+
     def __init__(self) -> None:
         self.next = trio.Event()  # take it before an await, so as to miss no change during it
 

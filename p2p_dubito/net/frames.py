@@ -28,6 +28,8 @@ AddressBook = Annotated[tuple[Addresses, ...], Meta(max_length=MAX_PLAYERS)]
 
 
 class BadFrame(DubitoError):
+    """The other end's fault, which ends its link and nothing else."""
+
     def __init__(self) -> None:
         super().__init__(Phrase("error.link.frame"))
 
@@ -44,6 +46,8 @@ class _Frame(Struct, frozen=True, tag=str.lower):
 
 
 class Join(_Frame, frozen=True):
+    """Asks for a seat in the lobby of wire version 1."""
+
     name: Annotated[str, Meta(max_length=MAX_NAME)]
     bot: bool
     nonce: Hex
@@ -52,12 +56,14 @@ class Join(_Frame, frozen=True):
 
 
 class Link(_Frame, frozen=True):
+    """Opens a link in the mesh of a running game."""
+
     game: Hex
     addresses: Addresses
 
 
 class Watch(_Frame, frozen=True):
-    pass
+    """Asks to follow the game as a spectator."""
 
 
 class Enter(_Frame, frozen=True):
@@ -71,6 +77,8 @@ class Enter(_Frame, frozen=True):
 
 
 class Refuse(_Frame, frozen=True):
+    """Says in one word why the caller is not let in, before hanging up."""
+
     why: Annotated[str, Meta(max_length=32)]
 
 
@@ -92,6 +100,8 @@ class Start(_Frame, frozen=True):
 
 
 class Posts(_Frame, frozen=True):
+    """Signed messages that the receiver is thought to lack."""
+
     messages: Annotated[list[Any], Meta(max_length=MAX_POSTS)]
     more: bool = False
 
@@ -115,6 +125,8 @@ class Timers(_Frame, frozen=True):
 
 
 class Chat(_Frame, frozen=True):
+    """A line of chat inside a game, which is how it reaches an old peer."""
+
     text: Annotated[str, Meta(max_length=MAX_CHAT)]
 
 

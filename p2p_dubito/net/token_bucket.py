@@ -2,6 +2,8 @@
 
 
 class TokenBucket:
+    """A rate limit that allows `burst` at once, and refills by `per_second`."""
+
     def __init__(self, per_second: float, burst: float) -> None:
         self._rate = per_second
         self._burst = self._left = burst

@@ -35,6 +35,8 @@ class Glance(Struct, frozen=True, kw_only=True):
 
 
 class _Header(Struct):
+    """What is needed of a file's first line."""
+
     charter: Charter
 
 
@@ -48,6 +50,8 @@ class _Body(Struct, frozen=True):
 
 
 class _Author(Struct):
+    """What is needed of a message that serves as evidence."""
+
     seat: int
 
 

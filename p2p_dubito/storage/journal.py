@@ -25,7 +25,7 @@ _LOCK_PATIENCE = 0.2  # another process may only be looking at the lock
 
 
 class JournalError(DubitoError):
-    pass
+    """A journal cannot be read or written, so its seat must stop."""
 
 
 class SeatTaken(JournalError):
@@ -36,6 +36,8 @@ class SeatTaken(JournalError):
 
 
 class Header(Struct, frozen=True, kw_only=True):
+    """A journal's first line: all that it takes to sit down again."""
+
     format: str = FORMAT
     version: int = VERSION
     secret: str
@@ -49,15 +51,19 @@ class Header(Struct, frozen=True, kw_only=True):
 
 
 class _Started(Struct, tag="started"):
-    pass
+    """The program was started once more on this journal."""
 
 
 class _Moved(Struct, tag="moved"):
+    """Another seat listens somewhere else now."""
+
     seat: int
     addresses: tuple[str, ...]
 
 
 class _Kept(Struct, tag="message"):
+    """A signed message, this seat's or another's."""
+
     message: Any
 
 

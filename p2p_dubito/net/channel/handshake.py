@@ -27,11 +27,15 @@ _PAKE_BYTES = 33
 
 
 class BadHandshake(DubitoError):
+    """The other end is not Dubito, or has not proved its key."""
+
     def __init__(self, why: Phrase | None = None) -> None:
         super().__init__(why or Phrase("error.call.not-dubito"))
 
 
 class WrongVersion(DubitoError):
+    """The other end speaks no version of the wire that this one does."""
+
     def __init__(self, theirs: int) -> None:
         self.theirs = theirs
         key = "error.version.newer" if theirs > WIRE_VERSION else "error.version.older"
@@ -63,12 +67,16 @@ class Hello(NamedTuple):
 
 
 class ServerProof(NamedTuple):
+    """The listening end's proof that it holds `key`, bound to this connection."""
+
     nonce: bytes
     key: bytes
     signature: bytes
 
 
 class ClientProof(NamedTuple):
+    """The dialling end's proof of its key, and its part in proving a private table's code."""
+
     signature: bytes
     pake: bytes  # empty without a code
 

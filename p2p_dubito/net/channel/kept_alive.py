@@ -20,6 +20,8 @@ _log = logging.getLogger(__name__)
 
 
 class KeptAliveChannel:
+    """A channel with a queue for sending, and a heartbeat. It ends when the other end goes silent."""
+
     def __init__(self, channel: Channel) -> None:
         self.channel = channel
         self.opened_at = trio.current_time()

@@ -44,6 +44,8 @@ class Nearby(msgspec.Struct, frozen=True):
 
 
 class BadListing(DubitoError):
+    """A table has described itself in a way that makes no sense."""
+
     def __init__(self) -> None:
         super().__init__(Phrase("error.call.listing"))
 

@@ -38,6 +38,8 @@ _Endpoint = tuple[str, int] | tuple[str, int, int, int]
 
 
 class Address(NamedTuple):
+    """Where somebody listens."""
+
     host: str
     port: int
 
@@ -62,6 +64,8 @@ class Address(NamedTuple):
 
 
 class Listener(trio.abc.AsyncResource):
+    """An open port, from which streams are accepted."""
+
     port: int
 
     @abstractmethod
@@ -74,6 +78,8 @@ class Listener(trio.abc.AsyncResource):
 
 
 class Network(Protocol):
+    """A way to listen and to dial: over TCP, or in memory."""
+
     async def listen(self, port: int = 0) -> Listener:
         """Listen on `port`, or on any free one. Raises DubitoError if that cannot be done."""
 
@@ -194,6 +200,8 @@ async def _listening_socket(endpoint: _Endpoint) -> trio.socket.SocketType:
 
 
 class _TcpListener(Listener):
+    """One listening socket, on every address or on `only` one."""
+
     def __init__(self, sock: trio.socket.SocketType, only: LocalAddress | None) -> None:
         self.port = sock.getsockname()[1]
         self._listener = trio.SocketListener(sock)
@@ -249,6 +257,8 @@ def _stream_pair() -> tuple["_MemoryStream", "_MemoryStream"]:
 
 
 class _MemoryListener(Listener):
+    """A port of a network in memory."""
+
     def __init__(self, port: int, listeners: dict[int, "_MemoryListener"]) -> None:
         self.port = port
         self.arrivals, self._waiting = trio.open_memory_channel[_MemoryStream](_BACKLOG)
@@ -270,6 +280,8 @@ class _MemoryListener(Listener):
 
 
 class _MemoryStream(trio.abc.Stream):
+    """One end of a connection in memory."""
+
     def __init__(
         self, outgoing: trio.MemorySendChannel[bytes], incoming: trio.MemoryReceiveChannel[bytes]
     ) -> None:

@@ -83,7 +83,7 @@ class Deal(Struct, frozen=True):
 
 
 class _Frame(Struct, frozen=True, kw_only=True, tag=str.lower):
-    pass
+    """Its `type` on the wire is the class's name in lower case. Keys that it does not know are ignored."""
 
 
 class Presence(_Frame, frozen=True, kw_only=True):

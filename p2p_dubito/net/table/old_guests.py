@@ -21,6 +21,8 @@ from p2p_dubito.net.table.roster import has_room, is_barred
 
 
 class _Guest(NamedTuple):
+    """An old peer that waits in the lobby."""
+
     link: KeptAliveChannel
     host_key: str  # the seat key that it met, which must be in every charter that it is sent
     nonce: str

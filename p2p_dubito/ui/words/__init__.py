@@ -1,1 +1,4 @@
-"""What the game says, in English and Italian, as plain text."""
+"""Turning views and events into plain sentences, for the terminal and the page alike.
+
+Each function is given the reader's `Language`, and chooses among the keys of its catalogue.
+"""
