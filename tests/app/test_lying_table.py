@@ -214,6 +214,7 @@ async def test_a_hosts_last_roster_cannot_stop_those_who_carry_on(no_threads, au
         roster = json.loads(frames.encode(deals.dealt(ada.table.roster, membership._presences, {})))
         POISONS[poison](roster)
         send(ada, json.dumps(roster).encode())
+        await trio.sleep(1)
         send(ada, Goodbye())
         await trio.sleep(1)
         await parlour.crash("Ada")
