@@ -58,7 +58,9 @@ def revise(
             members.append(_updated(member, entry, game, dealt))
     while len(members) > MAX_MEMBERS:
         members.remove(next((each for each in members if not each.here), members[-1]))
-    running = any(member.state == "playing" and member.online for member in members)
+    # A phone that is offline is still in the game for as long as its computer is.
+    playing = [member for member in members if member.state == "playing"]
+    running = any(each.online or (each.kind == "phone" and each.computer in presences) for each in playing)
     staying = any(presences[each.computer].staying for each in members if _could_play_on(each, presences))
     return replace(
         roster,

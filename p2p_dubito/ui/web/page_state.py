@@ -30,7 +30,7 @@ _ADDRESSES_SHOWN = 3
 
 def table_state(language: Language, view: TableView, *, autoplay: bool = False) -> dict[str, object]:
     rules, counts = view.settings.rules, asdict(view.checks)
-    shown = replace(view, table=words.table_name(language, view.table), events=(), standings=())
+    shown = replace(view, table=table_title(language, view), events=(), standings=())
     if autoplay:
         shown = replace(shown, can_play=False, can_doubt=False, can_pass=False, sets=())
     if view.checked_by is not None and view.transcript:  # the lender's folders are none of a phone's business
@@ -57,6 +57,13 @@ def table_state(language: Language, view: TableView, *, autoplay: bool = False) 
             },
         },
     }
+
+
+def table_title(language: Language, view: TableView) -> str:
+    """A table that was given no name has its first host's, which would make an odd heading by itself."""
+    if not view.practice and any(person.name == view.table == person.computer for person in view.people):
+        return language("web.table.of", name=view.table)
+    return words.table_name(language, view.table)
 
 
 @lru_cache(maxsize=2)

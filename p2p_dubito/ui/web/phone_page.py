@@ -18,10 +18,9 @@ from p2p_dubito.ui.web import actions as do
 from p2p_dubito.ui.web.channel import PageChannel
 from p2p_dubito.ui.web.choices import Preferences
 from p2p_dubito.ui.web.page import Page
-from p2p_dubito.ui.web.page_state import lending_state
+from p2p_dubito.ui.web.page_state import lending_state, table_title
 from p2p_dubito.ui.web.phones.seat_requests import SeatRequest
 from p2p_dubito.ui.web.tab import Tab
-from p2p_dubito.ui.words.narration import table_name
 
 if TYPE_CHECKING:
     from p2p_dubito.ui.web.phones.lending import Lending
@@ -167,7 +166,7 @@ class PhonePage(Page):
     def _entry_state(self) -> dict[str, object]:
         view, request = self._owner.view, self._request
         return {
-            "table": table_name(self.language, view.table),
+            "table": table_title(self.language, view),
             "computer": next((each.name for each in view.people if each.id == view.person), ""),
             "here": sum(each.state in ("ready", "awaited", "out", "playing") for each in view.people),
             "wanted": self._wanted and self._wanted.name,

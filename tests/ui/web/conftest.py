@@ -1,28 +1,16 @@
 """Real Chromium, kept off the network, whose pages must stay free of errors."""
 
 import os
-import re
 import shutil
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.support.room import OFFLINE, PEER_GONE
 from tests.ui.web.stand_in import PATIENCE
 
 AXE = Path(__file__).parents[3] / "node_modules" / "axe-core" / "axe.min.js"
-# What Chromium logs when a tab outlives its peer.
-PEER_GONE = re.compile("^WebSocket connection to|net::ERR_")
-OFFLINE = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-sync",
-    "--no-first-run",
-    "--no-proxy-server",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]
 
 
 def do_without(reason):

@@ -1,6 +1,7 @@
 // The bar above every screen, and the menu for what it has no room for.
 
 import { iconButton } from "./art/icons.js";
+import { askIfCheated } from "./cheated.js";
 import { showHelp, showPreferences, showProof } from "./dialogs.js";
 import { h, named, redraw } from "./dom.js";
 import { showEvening } from "./evening/dialog.js";
@@ -35,7 +36,7 @@ function showMenu() {
     holdsCards(view) && !view.leaving && item("bot", view.away ? "away.back" : "away.go", away),
     grant === "owner" && view.people.some(({ bot, mine }) => bot && mine) && switches("speed", t("speed"), menus.speeds, view.speed, speedLabel, chooseSpeed),
     mayLend() && !view.practice && [item("phone", "phones", showPhones), item("screen", "shared", offerSharedScreen)],
-    state.has_transcript && item("save", "save.last", () => saveTranscript(null)),
+    state.has_transcript && [item("shield", "cheated.last", () => askIfCheated(null)), item("save", "save.last", () => saveTranscript(null))],
     item("help", "help", showHelp),
     item("settings", "preferences", showPreferences),
     item("leave", "leave", confirmLeaving),

@@ -4,13 +4,20 @@ import { icon } from "./art/icons.js";
 import { h } from "./dom.js";
 import { button } from "./forms.js";
 import { openDialog } from "./notices.js";
+import { act } from "./peer.js";
 import { t } from "./words.js";
 
 /** Nothing until the review has come. */
 export const cheatedButton = (review) =>
   review && button("", t("cheated"), () => showAnswer(review), { symbol: "shield", "data-key": "cheated" });
 
-export function showAnswer({ answer }) {
+/** `game` is the id of a past game, or null for the last one at this table. */
+export async function askIfCheated(game) {
+  const { result } = await act("review", { game });
+  if (result) showAnswer(result);
+}
+
+function showAnswer({ answer }) {
   const { tone, origin, verdict, questions, checks, limits, fingerprint } = answer;
   const [first, ...others] = questions;
   const paragraphs = (point) => point.paragraphs.map((text) => h("p", {}, text));

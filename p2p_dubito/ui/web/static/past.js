@@ -1,7 +1,7 @@
 // Past games at the front door, by evening. Only the latest evening starts open.
 
 import { icon, iconButton } from "./art/icons.js";
-import { showAnswer } from "./cheated.js";
+import { askIfCheated } from "./cheated.js";
 import { h, named } from "./dom.js";
 import { button } from "./forms.js";
 import { act } from "./peer.js";
@@ -20,9 +20,9 @@ function evening({ table, when, record, games }, index) {
 }
 
 function game({ id, when, players, won, outcome, rules }) {
-  const reviewed = (show) => async () => {
+  const replay = async () => {
     const { result } = await act("review", { game: id });
-    if (result) show(result);
+    if (result) showReplay(result);
   };
   return h(
     "li",
@@ -34,8 +34,8 @@ function game({ id, when, players, won, outcome, rules }) {
       h("p", {}, players.map((name, seat) => [seat > 0 && ", ", named(name)])),
       h("p.quiet", {}, `${local(when, { timeStyle: "short" })} · ${rules}`),
     ),
-    button("", t("replay"), reviewed(showReplay), { symbol: "replay" }),
-    iconButton("shield", t("cheated"), reviewed(showAnswer)),
+    button("", t("replay"), replay, { symbol: "replay" }),
+    iconButton("shield", t("cheated"), () => askIfCheated(id)),
     iconButton("save", t("save"), () => saveTranscript(id)),
   );
 }

@@ -21,9 +21,12 @@ export function t(key, values = {}) {
   return sentence.replace(/\{(\w+)\}/g, (_, name) => values[name]);
 }
 
-export const anyOf = (items) => new Intl.ListFormat(language, { type: "disjunction" }).format(items);
+// The program's own English lists have no comma before the last item.
+const list = (items, type) => new Intl.ListFormat(language === "en" ? "en-GB" : language, { type }).format(items);
 
-export const allOf = (items) => new Intl.ListFormat(language).format(items);
+export const anyOf = (items) => list(items, "disjunction");
+
+export const allOf = (items) => list(items, "conjunction");
 
 export const today = () => new Date().toLocaleDateString(language, { dateStyle: "long" });
 

@@ -10,10 +10,11 @@ from tests.net.discovery.test_doctor import dubito, outcome
 
 
 def test_a_browser_with_no_cryptography_of_its_own_gets_through(room):
-    doctor = dubito(room.laptop, "doctor", "--phones", "--phone-port", 4001)
+    laptop, phones = room.lan.hosts
+    doctor = dubito(laptop, "doctor", "--phones", "--phone-port", 4001)
     address = next(line.strip() for line in doctor.stdout if line.startswith("http://"))
-    assert address.startswith(f"http://{room.laptop.address}:4001/#")
-    phone = room.phone(address.upper().replace("HTTP", "http"), locale="it-IT")
+    assert address.startswith(f"http://{laptop.address}:4001/#")
+    phone = room.phone(phones, address.upper().replace("HTTP", "http"), locale="it-IT")
     expect(phone.get_by_role("status")).to_contain_text("Funziona")
     assert phone.evaluate("[isSecureContext, Boolean(crypto.subtle)]") == [False, False]
     status, said, _ = outcome(doctor)

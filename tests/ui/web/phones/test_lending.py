@@ -198,6 +198,19 @@ async def test_a_locked_phone_holds_nobody_up_and_keeps_its_seat(autojump_clock,
     await first.sees(lambda: first.view["players"][seat]["online"], 1)
 
 
+async def test_the_game_stays_on_the_shared_screen_while_every_phone_is_locked(autojump_clock, evening):
+    screen, lending = await evening.laptop()
+    phones = await evening.phones(lending, "Ben Carla Dino")
+    television = await evening.phone(lending.address, shared=True)
+    screen.only_watch()
+    await deal(screen, *phones)
+    for phone in phones:
+        phone.lock()
+    await trio.sleep(2 * SILENCE_TIME)
+    assert (television.view["stage"], television.view["running"]) == ("playing", True)
+    assert not any(player["online"] for player in television.view["players"])
+
+
 @pytest.mark.parametrize("carried_by", ["Anna", "Dino"])
 async def test_a_phone_that_is_turned_away_stays_away_until_it_is_let_back(
     autojump_clock, evening, carried_by

@@ -10,7 +10,13 @@ const ORDER = ["playing", "ready", "awaited", "out", "watching", "gone", "turned
 
 export const isHere = (person) => !["gone", "turned-away"].includes(person.state);
 export const myself = ({ people, person }) => people.find(({ id }) => id === person);
-export const inState = ({ people }, ...states) => people.filter((person) => states.includes(person.state));
+export const inState = (view, ...states) => shownPeople(view).filter((person) => states.includes(person.state));
+
+/** An owner who plays from a phone is at the table twice. The one who only watches is left out, except on their own page. */
+export function shownPeople({ people, person: me }) {
+  const onPhone = ({ name, computer }) => people.some((each) => each.lent && isHere(each) && each.name === name && each.computer === computer);
+  return people.filter((person) => person.id === me || person.lent || person.state !== "watching" || !onPhone(person));
+}
 
 /** Those who are here keep their places, so that no row moves when somebody gets ready. */
 export const inOrder = (people) => [...people.filter(isHere), ...people.filter((person) => !isHere(person)).sort((a, b) => ORDER.indexOf(a.state) - ORDER.indexOf(b.state))];
@@ -50,7 +56,7 @@ function personRow(person) {
   );
 }
 
-export const peopleRows = (view) => inOrder(view.people).map(personRow);
+export const peopleRows = (view) => inOrder(shownPeople(view)).map(personRow);
 
 /** What sharing the table with an older Dubito rules out. */
 export const oldPeersNote = () => state.told.old.map((text) => h("p.note-box", {}, icon("warning"), named(text)));

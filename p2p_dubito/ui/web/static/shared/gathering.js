@@ -3,7 +3,7 @@
 import { avatar, icon } from "../art/icons.js";
 import { h, named, redraw, set } from "../dom.js";
 import { changedRules, dealButton, endEveningButton, nextGameText } from "../evening/next-game.js";
-import { isHere, stateTag } from "../evening/people.js";
+import { isHere, shownPeople, stateTag } from "../evening/people.js";
 import { button } from "../forms.js";
 import { act, state } from "../peer.js";
 import { t } from "../words.js";
@@ -16,7 +16,7 @@ export function gatheringPanel() {
   function draw(view) {
     if (view.stage !== "lobby" && !view.ending) return;
     const { told, grant } = state;
-    const here = view.people.filter(isHere);
+    const here = shownPeople(view).filter(isHere);
     const winner = view.players[view.ending?.winner]?.id;
     const guest = (person) =>
       h("li", { "data-winner": person.id === winner }, person.id === winner && icon("crown"), avatar(person), named(person.name), stateTag(person));
