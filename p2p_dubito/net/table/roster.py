@@ -33,19 +33,21 @@ def revise(
     game = None if over or not roster.games else roster.games[-1]
     presences = {key: presence for key, presence in presences.items() if not is_turned_away(roster, key)}
     declared = {entry.key: (key, entry) for key, presence in presences.items() for entry in presence.people}
+    carriers = {member.computer for member in roster.members if member.played}
     members: list[Member] = []
     for member in roster.members:
         computer, entry = declared.pop(member.key, (None, None))
         if member.state == "turned-away":
             members.append(member)
         elif entry and computer == member.computer and (member.here or has_room(roster.members, entry)):
-            if member.state == "watching" and entry.wish != "watching":
+            if member.state in ("watching", "gone") and entry.wish != "watching":
                 others = [each.name for each in roster.members if each is not member]
                 member = (
                     replace(member, name=seat_name(entry.name, others)) if member.name in others else member
                 )
             members.append(_updated(member, entry, game, dealt))
-        elif member.played:  # anybody else just drops off the list, and frees their name
+        elif member.played or (member.kind == "owner" and member.computer in carriers):
+            # Anybody else just drops off the list, and frees their name. An owner's name is their computer's.
             left = member.computer in gone or (member.computer in presences and not member.old)
             members.append(_absent(member, left, game, dealt, reached))
     for computer, entry in declared.values():
@@ -153,7 +155,7 @@ def _absent(
     member: Member, left: bool, game: str | None, dealt: Collection[str], reached: Collection[str]
 ) -> Member:
     online = member.old and member.seat in reached
-    state: MemberState = "out"
+    state: MemberState = "watching" if member.state == "watching" and not member.played else "out"
     if left or (member.old and not online and not game) or (member.state == "gone" and not online):
         state = "gone"
     elif member.key in dealt or member.seat in dealt:

@@ -177,6 +177,27 @@ async def test_after_a_crash_the_phones_find_their_seats_again(autojump_clock, e
     assert await verdict(phones[0]) == "valid"
 
 
+async def test_an_owner_who_plays_from_a_phone_keeps_their_name_through_a_crash(autojump_clock, evening):
+    host, hosts_lending = await evening.laptop()
+    computer, lending = await evening.computer("Dino", always=True)
+    (await computer.join(TABLE)).only_watch()
+    await lending.changed.until(lambda: lending.address)
+    phones = [await evening.phone(lending.address, "Dino"), await evening.phone(hosts_lending.address, "Ben")]
+    await until(host, lambda view: len(view.players) == 3)
+    await deal(host, *phones)
+
+    def people():
+        return sorted((person.name, person.computer, person.state) for person in host.view.people)
+
+    before = people()
+    await evening.crash("Dino")
+    await trio.sleep(20)
+    assert people() == before
+    await evening.parlour.resume("Dino")
+    await trio.sleep(20)
+    assert people() == before and ("Dino", "Dino", "watching") in before
+
+
 async def test_a_locked_phone_holds_nobody_up_and_keeps_its_seat(autojump_clock, evening):
     screen, lending = await evening.laptop(replace(SMALL, grace_ms=30_000))
     phones = await evening.phones(lending, "Ben Carla Dino")

@@ -14,8 +14,8 @@ export const inState = (view, ...states) => shownPeople(view).filter((person) =>
 
 /** An owner who plays from a phone is at the table twice. The one who only watches is left out, except on their own page. */
 export function shownPeople({ people, person: me }) {
-  const onPhone = ({ name, computer }) => people.some((each) => each.lent && isHere(each) && each.name === name && each.computer === computer);
-  return people.filter((person) => person.id === me || person.lent || person.state !== "watching" || !onPhone(person));
+  const onPhone = (owner) => people.some((each) => each.lent && each.name === owner.name && each.computer === owner.computer && isHere(each) === isHere(owner));
+  return people.filter((person) => person.id === me || person.lent || !["watching", "gone"].includes(person.state) || !onPhone(person));
 }
 
 /** Those who are here keep their places, so that no row moves when somebody gets ready. */
