@@ -143,6 +143,30 @@ class EagerCounter(CardCounter):
         return board.pile_size <= (6 if claim.size == 1 and could_follow else 4)
 
 
+class BoldCounter(CardCounter):
+    """Believes undoubted claims, sheds three cards when it must bluff, and doubts single cards.
+
+    It is the strongest against the hard bot that a search among counters found.
+    """
+
+    trusting = True
+    small_pile = 0
+
+    def lay(self, view: SeatView) -> Play:
+        play = super().lay(view)
+        if view.board.rules.is_true(play.rank, play.cards):
+            return play
+        all_but_one = self.spare(view, play.rank)[:-1]
+        return Play(all_but_one[:3] or play.cards, play.rank)
+
+    def has_a_hunch(self, view: SeatView) -> bool:
+        board, claim = view.board, view.board.claim
+        assert claim is not None
+        could_follow = any(of_rank(view.hand, rank) for rank in board.ranks_allowed)
+        most = 20 if board.next_player == view.seat else 3 if could_follow else 2
+        return claim.size == 1 and board.pile_size <= most
+
+
 def _turns_until(view: SeatView, claimed: str, rank: str) -> int:
     """How many of our turns pass before `rank` is due, if claims go up and nobody doubts.
 
@@ -160,4 +184,5 @@ COUNTERS: dict[str, type[Bot]] = {
     "counter": CardCounter,
     "planning-counter": PlanningCounter,
     "eager-counter": EagerCounter,
+    "bold-counter": BoldCounter,
 }

@@ -24,7 +24,7 @@ _TINY = 1e-6
 _NEGLIGIBLE = 1e-3
 # A player nearly always lays all they have of the rank that they claim. These are the chances that they
 # held back a traced card, if that rank comes round late or soon, and the same for an untraced card.
-_HELD_BACK, _HELD_BACK_FOR_SOON, _HELD_BACK_UNTRACED = 0.4, 0.8, 0.15
+_HELD_BACK, _HELD_BACK_FOR_SOON, _HELD_BACK_UNTRACED = 0.4, 0.8, 0.03
 
 
 class Whereabouts:

@@ -20,9 +20,10 @@ from p2p_dubito.rules.view import SeatView
 _WORTH = 10
 # A score that is higher by 1 makes a choice e ** 3 times as likely, so only close choices go either way.
 _DECISIVENESS = 3
-_DARING, _SUSPICION = 8.0, 6.5  # what the strongest style adds to a score
+_DARING, _SUSPICION = 5.6, 5.5  # what the strongest style adds to a score
 _MOST_FALSE = 3  # cards in one play
 _LAST_PLAY_DOUBTED = 0.98
+_USUAL_TURNS = 6  # from hands of one size. A seat that takes more is stuck.
 
 
 class Hard(Bot):
@@ -139,6 +140,7 @@ class _Choices:
             "false, pile": (1 - truth) * math.log(self._pile),
             "single": claim.size == 1,
             "false, we could follow": (1 - truth) * could_follow,
+            "stuck": max(0, self._memory.turns_at_this_size(claim.seat) - _USUAL_TURNS),
         }
         return _score(worth) + weigh(self._weights.doubt, leanings)
 

@@ -34,16 +34,16 @@ class Mask(NamedTuple):
 MASKS = {
     "Arlecchino": Mask(Style(1, 0), 0.5, LAUGH, INNOCENCE, LAUGH),
     "Colombina": Mask(Style(0, 0.7), 0.35, INNOCENCE, SHOCK, APPLAUSE),
-    "Pulcinella": Mask(Style(0.25, 0), 0.45, LUCK, LAUGH, SHOCK),
+    "Pulcinella": Mask(Style(0.5, 0), 0.45, LUCK, LAUGH, SHOCK),
     "Pantalone": Mask(Style(0, 0), 0.25, LUCK, SHOCK, SUSPICION),
     "Brighella": Mask(Style(1, 1), 0.3, LAUGH, SUSPICION, SUSPICION),
-    "Rosaura": Mask(Style(0.25, 0.7), 0.3, INNOCENCE, SHOCK, SHOCK),
+    "Rosaura": Mask(Style(0.5, 0.7), 0.3, INNOCENCE, SHOCK, SHOCK),
     "Balanzone": Mask(Style(0, 1), 0.5, APPLAUSE, SUSPICION, SUSPICION),
-    "Gianduja": Mask(Style(0.5, 0.7), 0.4, LAUGH, APPLAUSE, APPLAUSE),
-    "Meneghino": Mask(Style(0.25, 1), 0.15, APPLAUSE, APPLAUSE, SUSPICION),
+    "Gianduja": Mask(Style(0.7, 0.7), 0.4, LAUGH, APPLAUSE, APPLAUSE),
+    "Meneghino": Mask(Style(0.5, 1), 0.15, APPLAUSE, APPLAUSE, SUSPICION),
     "Corallina": Mask(Style(1, 0.7), 0.35, INNOCENCE, INNOCENCE, LAUGH),
-    "Rugantino": Mask(Style(0.5, 1), 0.55, APPLAUSE, SHOCK, LAUGH),
-    "Stenterello": Mask(Style(0.5, 0), 0.45, LUCK, SHOCK, SHOCK),
+    "Rugantino": Mask(Style(0.7, 1), 0.55, APPLAUSE, SHOCK, LAUGH),
+    "Stenterello": Mask(Style(0.7, 0), 0.45, LUCK, SHOCK, SHOCK),
 }
 MASK_NAMES = tuple(MASKS)
 

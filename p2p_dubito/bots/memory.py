@@ -37,6 +37,7 @@ class Memory:
         self.shown = [0] * len(self._ranks)  # what the table believes us to have taken, and not yet played
         self.discarded: set[str] = set()
         self._own_plays = Counter[tuple[int, str, int]]()  # by our hand's size, the rank and the count
+        self._turns = Counter[tuple[int, int]]()  # by seat, and the size of its hand
         self.habits = Habits(len(view.board.order))
         self._playing = list(view.board.order)
         self._read = view.history[: _first_to_study(view.history)]
@@ -66,6 +67,10 @@ class Memory:
     def repeats(self, rank: str, count: int) -> int:
         """How often we have made this claim from a hand of the present size."""
         return self._own_plays[self.cards.sizes[self.me], rank, count]
+
+    def turns_at_this_size(self, seat: int) -> int:
+        """How often the seat has played from a hand as large as before its open claim, that one included."""
+        return self._turns[seat, self.cards.sizes[seat]]
 
     def cards_if_accepted(self) -> Whereabouts:
         """The count, should the open play go undoubted. The next player must choose before knowing."""
@@ -152,6 +157,7 @@ class Memory:
             gone = play.rank in self.discarded
             guess = guess_truth(self.rules, self.cards, self.habits, self.me, play, free=free, gone=gone)
         self._open, self._previous_rank = _Laid(play, guess), play.rank
+        self._turns[play.seat, self.cards.sizes[play.seat]] += 1
         self._plays += 1
 
     def _accept(self) -> None:

@@ -125,3 +125,12 @@ def test_hard_bots_beat_a_card_counter_in_games_of_a_bearable_length():
     games = list(play_games(["counter", "hard", "hard", "hard"], CLASSIC, 12, seed=11))
     assert sum(game.winner == "counter" for game in games) < 3
     assert sum(game.plays for game in games) < 12 * 150
+
+
+def test_the_bold_counter_bluffs_with_three_cards_but_never_with_its_last():
+    def laid(*hand):
+        return list(bot("bold-counter").play(view_of(hand, previous="4")).cards)
+
+    assert laid("4C", "8D", "9H", "QC", "KS") == ["QC", "8D", "4C"]
+    assert laid("8D", "9H") == ["8D"]
+    assert laid("5C", "8D", "9H") == ["5C"]

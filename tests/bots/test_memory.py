@@ -83,6 +83,19 @@ def test_it_learns_how_readily_the_table_doubts():
     assert chance(calm) + 0.2 < chance(ready)
 
 
+def test_it_lets_a_bluff_go_only_from_a_seat_that_is_stuck_however_long_the_game():
+    seen = [event for number in range(1, 16) for event in doubted(number, 3, 1, "9", "KS")]
+
+    def doubts(claimant, plays, holds=13):
+        board = replace(DEAL, turn=claimant, previous_rank="4", plays=plays).play(claimant, "5", 2)
+        board = replace(board, counts=(13, *(holds - 2 if seat == claimant else 13 for seat in (1, 2, 3))))
+        return make_bot("hard", rng=random.Random(0)).doubt(view_after(*seen, *board.events, board=board))
+
+    assert not doubts(3, plays=15)
+    assert doubts(2, plays=15) and doubts(2, plays=1500)
+    assert doubts(3, plays=15, holds=2)  # a last play
+
+
 def test_a_claim_that_its_own_hand_rules_out_is_certainly_false():
     assert memory_of(view_after(ev.Played(1, 1, "5", 2))).open_truth == 0
     assert memory_of(view_after(ev.Played(1, 1, "5", 1))).open_truth > 0
