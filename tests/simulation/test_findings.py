@@ -10,10 +10,35 @@ from tests.simulation.bench import Bench
 def test_a_seat_that_was_led_far_ahead_in_votes_is_caught_up_with():
     game = table("commit", grace_ms=10_000)
     bench = Bench(game, [0, 1])
-    bench.peers[0].engine.restore(game.vote(0, [0, 1, 2], epoch=8 * BALLOT_WINDOW))
+    for seat in (2, 0):
+        bench.peers[0].engine.restore(game.vote(seat, [0, 1, 2], epoch=80 * BALLOT_WINDOW))
     bench.run(30, apart=[0])
     bench.run(60)
     assert [(state.phase, state.members) for state in bench.states] == [("end", (0, 1))] * 2
+
+
+def test_a_liars_ballot_from_far_ahead_is_not_followed_though_it_comes_during_an_outage():
+    game = table("commit", grace_ms=10_000)
+    bench = Bench(game, [0, 1])
+    bench.unplug(0)
+    bench.run(1)
+    for seat in (0, 1):
+        bench.post(seat, game.vote(2, [0, 1, 2], epoch=2**40))
+    bench.plug(0)
+    bench.run(40)
+    assert [(state.phase, state.members) for state in bench.states] == [("end", (0, 1))] * 2
+    assert bench.states[0].epoch < BALLOT_WINDOW
+
+
+def test_evidence_reaches_a_peer_that_has_no_room_for_the_ballots_in_it():
+    game = table("commit", players=4)
+    bench = Bench(game, [0, 1])
+    bench.unplug(0)
+    bench.post(1, *(game.vote(3, range(4), epoch=2**40 + number) for number in range(MAX_VOTES)))
+    bench.post(0, game.vote(3, range(4)), game.vote(3, [0, 1, 3]))
+    bench.plug(0)
+    bench.run(3)
+    assert [each.evidence and each.evidence.culprit for each in bench.situations] == [3, 3]
 
 
 def test_a_vote_counts_though_its_author_has_flooded_one_peer_with_ballots():

@@ -123,6 +123,13 @@ def test_when_it_reaches_one_guest_again_the_other_gets_a_fresh_grace(first_back
     assert nobody_voted(bench)
 
 
+def test_it_does_not_vote_before_it_could_notice_that_its_links_are_dead():
+    game = table("commit", players=5, grace_ms=GRACE * 1000)
+    bench = Bench(game, range(5), computer=LocalSeats(frozenset([0, 1, 2]), frozenset([0])))
+    bench.run(2 * GRACE, apart=[3, 4])
+    assert nobody_voted(bench) and bench.situation(0).wait.asks
+
+
 def test_it_still_removes_an_idle_guest_whom_it_reaches():
     bench, guests, local = host_with_bots(person=True)
     bench.plug(*local)

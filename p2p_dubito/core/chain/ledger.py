@@ -64,6 +64,8 @@ class Ledger:
         self._record = Record()
         self._seen: set[bytes] = set()
         self._parked: dict[int, deque[Message]] = defaultdict(deque)
+        # Each seat's latest ballot that found no room. It may be the first half of a neighbour's evidence.
+        self._turned_away: dict[int, list[Message]] = defaultdict(list)
         self._unjudged: dict[str, list[Message]] = defaultdict(list)  # votes and leavings, by parent
         self._refused: set[bytes] = set()  # of those, the ones found bad too late to be shown
         self._tips = {root.state.hash: root}  # the furthest node of each epoch
@@ -90,7 +92,8 @@ class Ledger:
         if self.closed or message.id in self._seen or not (shared := self.verdicts.authentic(message)):
             return []
         message, self._kept = shared, []
-        if evidence := self._record.conflict(message, self._parked[message.seat]):
+        unkept = (*self._parked[message.seat], *self._turned_away[message.seat])
+        if evidence := self._record.conflict(message, unkept):
             self._convict(evidence)
         else:
             self._seen.add(message.id)
@@ -103,6 +106,7 @@ class Ledger:
         ballot = Ballot.read(message)
         if ballot and not self._has_room_for(message):
             self._seen.discard(message.id)
+            self._turned_away[message.seat] = [message]
         elif parent := self.nodes.get(message.parent):
             if effect := self._judge(parent, message):
                 self._keep(message)

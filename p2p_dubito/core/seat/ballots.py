@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from p2p_dubito.core.chain.ledger import Ledger
+from p2p_dubito.core.chain.ledger import MAX_VOTES, Ledger
+from p2p_dubito.core.encoding import MAX_NUMBER
 from p2p_dubito.core.referee.votes import Ballot, is_majority
 from p2p_dubito.core.state import Terms
 
-BALLOT_WINDOW = 64  # a vote further ahead than this is only followed in strides, so epochs never run out
+BALLOT_WINDOW = 64  # a lone vote further ahead than this is not followed, so epochs never run out
 FREE_NEEDLESS_VOTES = 2  # in a game, since a fault in the network can make an honest vote look needless
 
 
@@ -34,7 +35,7 @@ class OpenBallots:
         tops = {seat: max(ledger.ballots[seat], default=0) for seat in self.staying}
         self.latest = {seat: ledger.ballots[seat][top] for seat, top in tops.items() if top > state.epoch}
         self.own_top = 0 if me is None else tops.get(me, 0)
-        self._horizon = max(state.epoch, self.own_top) + BALLOT_WINDOW
+        self._horizon = max(state.epoch, self.own_top, self._epoch_of_half()) + BALLOT_WINDOW
         self.far_ahead = {seat for seat, top in tops.items() if top > self._horizon}
 
     def top(self, seats: Iterable[int]) -> int:
@@ -75,6 +76,21 @@ class OpenBallots:
         return {
             seat for seat in motion.terms.survivors if seat not in cast and self.top([seat]) < motion.epoch
         }
+
+    def _epoch_of_half(self) -> int:
+        """The highest epoch that half of the table, and at least two seats, have reached in their votes.
+
+        While this seat could not hear, a liar may have led honest seats far ahead, and their promises stand.
+        They went only with a majority behind them, so their ballots and the liar's show the way, which a
+        liar's alone cannot. A seat that has filled its room for ballots may be anywhere.
+        """
+        members, ballots = self._state.members, self._ledger.ballots
+        tops = [
+            MAX_NUMBER if len(ballots[seat]) >= MAX_VOTES else max(ballots[seat], default=0)
+            for seat in members
+        ]
+        half = max(2, (len(members) - len(self.leavers) + 1) // 2)
+        return sorted(tops)[-half] if len(tops) >= half else 0
 
     def _cast(self, motion: Motion) -> dict[int, Ballot]:
         ballots, epoch = self._ledger.ballots, motion.epoch

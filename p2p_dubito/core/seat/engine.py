@@ -185,12 +185,13 @@ class Engine:
     def _review_contact(self, now: float, ballots: OpenBallots, online: Collection[int]) -> None:
         contact, roll = self._contact, self._roll if self._seated else None
         regained_at, mute = contact.regained_at, roll.mute(now) if roll else ()
+        was_alone = contact.alone_since is not None
         for seat in contact.review(now, self.ledger.head.state, ballots.leavers, online, mute):
             self._deadlines.refund(seat, now)
-        if contact.regained_at != regained_at:
+        if regained := contact.regained_at != regained_at:
             self._deadlines.restart(now)
-            if roll:
-                roll.forgive()
+        if roll and (regained or (was_alone and contact.alone_since is None)):
+            roll.forgive()
 
     def _note_own(self, messages: Sequence[Message]) -> None:
         for message in messages:

@@ -21,7 +21,7 @@ from msgspec import Meta, Struct
 from p2p_dubito.core.chain.ledger import MAX_VOTES, Ledger
 from p2p_dubito.core.encoding import MAX_NUMBER
 from p2p_dubito.core.referee.votes import is_majority
-from p2p_dubito.core.seat.ballots import BALLOT_WINDOW, Motion, NeedlessVotes, OpenBallots
+from p2p_dubito.core.seat.ballots import Motion, NeedlessVotes, OpenBallots
 from p2p_dubito.core.seat.contact import Contact
 from p2p_dubito.core.seat.deadlines import Deadlines, Duty
 from p2p_dubito.core.state import Terms
@@ -30,8 +30,6 @@ from p2p_dubito.rules.house import MAX_PLAYERS
 PULSE = 1.0  # seconds between calls that say the same, and between a seat's votes
 FRESH = 5.0  # how long a call stands
 ANSWER_TIME = 3.0  # a seat that has not answered the roll call by then is taken to be out of reach
-STRIDE_TIME = 2 * PULSE  # long enough for the others to join each stride
-MAX_STRIDES = 16  # in a game
 
 _Seats = Annotated[tuple[Annotated[int, Meta(ge=0, lt=MAX_PLAYERS)], ...], Meta(max_length=MAX_PLAYERS)]
 
@@ -66,7 +64,6 @@ class RollCall:
             0.0,
         )  # the epoch to join or pass, and since when
         self._voted_at = self._nearly_late_at = -math.inf
-        self._strides = 0
 
     @property
     def can_carry(self) -> bool:
@@ -141,10 +138,6 @@ class RollCall:
         Otherwise the seat votes for its own terms, once the other survivors agree. It joins their top epoch
         if every ballot there has these terms. If not, that epoch can never carry, because a seat has one
         ballot for each, so it starts the next.
-
-        A seat that has voted already has one reason to vote again on the same terms. While it could not hear,
-        a liar may have led another survivor to an epoch far ahead. That seat's promise stands, so the table
-        must go to it, in strides that cannot use up the epochs.
         """
         ballots, me = self._ballots, self._me
         motion = ballots.majority_motion()
@@ -152,20 +145,16 @@ class RollCall:
             if not self._may_vote(now):
                 return None
             top, joined = ballots.top(self.terms.survivors), ballots.joined(self.terms)
-            if me not in joined:
-                motion = Motion(top if joined else top + 1, self.terms)
-            elif self._to_catch_up_with & set(self.terms.survivors) and now >= self._voted_at + STRIDE_TIME:
-                self._strides += 1
-                motion = Motion(top + BALLOT_WINDOW, self.terms)
-            else:
+            if me in joined:
                 return None
+            motion = Motion(top if joined else top + 1, self.terms)
         self._voted_at = now
         return motion if motion.epoch <= MAX_NUMBER else None
 
     def _may_vote(self, now: float) -> bool:
         if self.began is None or not self.can_carry or self.is_held(now) or now < self._voted_at + PULSE:
             return False
-        if len(self._ledger.ballots[self._me]) >= MAX_VOTES:
+        if len(self._ledger.ballots[self._me]) >= MAX_VOTES or self._may_be_alone(now):
             return False
         others = set(self.terms.survivors) - self._agreeing(now)
         if not others and self._me not in self._ballots.latest:
@@ -177,10 +166,15 @@ class RollCall:
         outvoted = backed is not None and now >= since + self._deadlines.least / 2
         return not others or (outvoted and others <= self._calls(now).keys())
 
-    @property
-    def _to_catch_up_with(self) -> set[int]:
-        """The seats that got far ahead while this one could not hear."""
-        return self._ballots.far_ahead - self.needless.open.keys() if self._strides < MAX_STRIDES else set()
+    def _may_be_alone(self, now: float) -> bool:
+        """Whether this computer would go on by itself, before the others have had time to answer.
+
+        A link that has just died still seems to stand, and only the roll call shows that it does not.
+        """
+        assert self.began is not None
+        is_local = self._contact.is_local
+        by_itself = all(map(is_local, self.terms.survivors)) and not all(map(is_local, self._ballots.staying))
+        return by_itself and now < self.began + ANSWER_TIME
 
     def _calls(self, now: float) -> dict[int, Call]:
         """Any call shows that its author is present, whatever it says."""
@@ -201,7 +195,7 @@ class RollCall:
         ballots, calls = self._ballots, self._calls(now)
         duties: dict[int, Duty] = {seat: "call" for seat in ballots.staying if seat not in calls}
         unsigned = ballots.holding_up() | (ballots.far_ahead if self._me in ballots.latest else set())
-        duties.update(dict.fromkeys(unsigned - self._to_catch_up_with, "ballot"))
+        duties.update(dict.fromkeys(unsigned, "ballot"))
         duties.pop(self._me, None)
         return duties
 
