@@ -17,9 +17,9 @@ from tests.simulation import player
 TICK = 0.25
 
 
-def signed_aside(game, seat, number, body):
-    aside = frames.Aside(seat, number, body, "")
-    return replace(aside, sig=game.seats[seat].key.sign("aside", game.charter.game + aside.content).hex())
+def signed_aside(seat, number, body):
+    aside = frames.Aside(seat.number, number, body, "")
+    return replace(aside, sig=seat.key.sign("aside", seat.charter.game + aside.content).hex())
 
 
 class Bench:
@@ -64,7 +64,7 @@ class Bench:
         """An aside by a seat without a peer. `bodies` has one for each seat told, and all share a number."""
         number = next(self._numbers)
         for seat, body in bodies.items():
-            aside = signed_aside(self._game, author, number, body)
+            aside = signed_aside(self._game.seats[author], number, body)
             self.peers[seat].receive(author, frames.encode(aside), self.now)
 
     def unplug(self, *seats):

@@ -2,6 +2,7 @@
 
 from itertools import combinations, product
 
+from p2p_dubito.net.channel.kept_alive import SILENCE_TIME
 from tests.simulation.network import LATENCY
 
 MOST_FAULTS = 12
@@ -10,6 +11,7 @@ CHANCE_AFTER = {"vote": 0.3, "resume": 0.2, "leave": 0.5, "close": 0.1, "disclos
 CHANCE_AFTER_OTHERS = 0.04
 CHANCE_OF_ANOTHER = 0.4
 FUSE_TIME = 3.0
+SHARE_HARMLESS = 0.3
 
 
 class Faults:
@@ -17,22 +19,34 @@ class Faults:
 
     def __init__(self, world):
         self.calm_at = 0.0
+        self.break_until = 0.0  # nobody resumes before then
         self.troubled = set()
         self._world, self._clock, self._rng = world, world.clock, world.rng
+        self._outage_until = 0.0
         self._left = self._rng.randint(2, MOST_FAULTS)
-        weights = {
+        harmless = {
+            self.shared_outage: 2,
+            self.lids_of_all: 1,
+            self.lone_computer: 3,
+            self.pause: 2,
+            self.everybody_away: 1,
+            self.more_time: 1,
+            self.leaving: 1,
+            self.silence_for_good: 1,
+            self.dawdling: 1,
+        }
+        weights = harmless | {
             self.bad_weather: 2,
             self.dropped_link: 2,
             self.partition: 3,
             self.crash: 5,
             self.crash_of_all: 1,
             self.sleep: 1,
-            self.dawdling: 1,
-            self.silence_for_good: 1,
-            self.leaving: 1,
         }
-        # Each game has its own few kinds, so that rare mixtures of them come up in strength.
-        self._weights = dict(self._rng.sample(list(weights.items()), self._rng.randint(1, 6)))
+        # Each game has its own few kinds, so that rare mixtures of them come up in strength. In some, no fault
+        # can cost a bystander their seat, so a liar must do that alone.
+        kinds = harmless if self._rng.random() < SHARE_HARMLESS else weights
+        self._weights = dict(self._rng.sample(list(kinds.items()), self._rng.randint(1, 7)))
 
     def tempt(self, host, message):
         if self._rng.random() < CHANCE_AFTER.get(message.kind, CHANCE_AFTER_OTHERS):
@@ -117,9 +131,63 @@ class Faults:
         return True
 
     def sleep(self, host):
-        self._trouble(self._world.hosts)  # whoever wakes finds every deadline long past
+        self._trouble([host])
         host.asleep_until = self._clock.now + self.spell()
         host.drop_links()
+
+    def shared_outage(self, host):
+        """Every link goes, and one host's come back a little after the rest."""
+        hosts, seconds = self._world.hosts, self._outage()
+        if seconds:
+            self._world.network.cut(combinations(hosts, 2), seconds)
+            self._world.network.cut(product([host], hosts), seconds + self._world.grace / 4)
+        return bool(seconds)
+
+    def lids_of_all(self, host):
+        if seconds := self._outage():
+            for each in self._world.hosts:
+                each.asleep_until = self._clock.now + seconds + (self._world.grace / 4 if each is host else 0)
+                each.drop_links()
+        return bool(seconds)
+
+    def lone_computer(self, host):
+        """The computer with a majority of the seats loses its link, for less than it waits by itself."""
+        hosts = self._world.hosts
+        local = [each for each in hosts if len(each.local.seats) > 1]
+        if not local or any(each.old_to for each in hosts) or not (seconds := self._outage()):
+            return False
+        self._world.network.cut(
+            product(local, [each for each in hosts if each not in local]), min(seconds, 4 * self._world.grace)
+        )
+        return True
+
+    def _outage(self):
+        """Long enough for all to notice. Outages that overlap could add up to one seat's absence."""
+        if self._clock.now < self._outage_until:
+            return 0
+        seconds = SILENCE_TIME + self._world.grace * self._rng.uniform(0.2, 2)
+        self._outage_until = self._clock.now + self.lasting(seconds + self._world.grace) + self._world.grace
+        return seconds
+
+    def pause(self, host):
+        if not host.awake or not host.situation.breaks.can_pause:
+            return False
+        host.do("pause")
+        self.break_until = max(self.break_until, self._clock.now + self.spell())
+        return True
+
+    def everybody_away(self, host):
+        self.break_until = max(self.break_until, self._clock.now + self.spell())
+        for each in self._world.hosts:
+            each.do("set_away", True)
+        self._clock.at(self.break_until, host.do, "set_away", False)
+
+    def more_time(self, host):
+        if not host.awake or not (seats := host.situation.breaks.can_give_time):
+            return False
+        host.do("give_time", min(seats))
+        self.lasting(self._world.grace)
+        return True
 
     def dawdling(self, host):
         self._trouble([host])

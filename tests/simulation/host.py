@@ -7,10 +7,14 @@ from msgspec.structs import replace
 from p2p_dubito.app.participant import GOODBYE_TIME, restore
 from p2p_dubito.core.chain.transcript import transcript
 from p2p_dubito.core.seat.contact import LocalSeats
+from p2p_dubito.net.channel.kept_alive import SILENCE_TIME
 from p2p_dubito.net.frames import BadFrame
 from p2p_dubito.rules.house import MAX_PLAYERS
 from tests.simulation import player
+from tests.simulation.deals import Dealer
 from tests.simulation.disk import Disk
+from tests.simulation.oracle import require
+from tests.simulation.wire_1 import is_of_wire_1
 
 SPECTATOR = MAX_PLAYERS
 BUSY_TIME = 0.02  # frames that arrive meanwhile are taken in one turn
@@ -34,10 +38,13 @@ class Host:
         self.gone = False  # for good
         self.asleep_until = self.idle_until = 0.0
         self.links = {}
+        self.local = LocalSeats(frozenset([seat]), frozenset())
+        self.old_to = set()  # the seats to which it speaks wire version 1
         self._clock, self._rng = world.clock, world.rng
+        self._dealer = Dealer(world.rng)
         self._jobs = []
         self._turn_at = math.inf
-        self._thinking = False
+        self._thinking = self._attending = False
         self._fuse = None
         self._disk = None
         if seat != SPECTATOR:
@@ -72,8 +79,8 @@ class Host:
                     self.world.oracle.note_signed(self, message)
         self.peer = restore(self.world.charter, journal, self._clock.now, self.world.verdicts)
         if journal:
-            self.peer.engine.seat._entropy = self._rng.randbytes
-        self.peer.engine.local = LocalSeats(frozenset([self.seat]), frozenset())
+            self._dealer.equip(self.peer.engine.seat)
+        self.peer.engine.local = self.local
         act = self.peer.engine.act
         self.peer.engine.act = lambda now: self._signed(act(now))
         self.peer.review(self._clock.now)
@@ -106,6 +113,11 @@ class Host:
         if self.peer:
             self.submit(lambda: self._intend(replace(self.peer.engine.intent, leave=True)))
 
+    def do(self, action, *arguments):
+        """One of the peer's breaks."""
+        if self.peer:
+            self.submit(lambda: getattr(self.peer, action)(*arguments, self._clock.now))
+
     def drop_links(self):
         for link in self.links.values():
             self.world.network.drop(link)
@@ -113,7 +125,7 @@ class Host:
     def link(self, link):
         seat = link.other(self).seat
         self.links[seat] = link
-        self.submit(lambda: self.peer.connect(seat))
+        self.submit(lambda: self.peer.connect(seat, link.version))
 
     def unlink(self, link):
         seat = link.other(self).seat
@@ -132,10 +144,14 @@ class Host:
     def send(self, seat, data):
         if link := self.links.get(seat):
             self._at_risk()
+            if link.version == 1:
+                require(is_of_wire_1(data), "nothing new on an old link", f"{self} sent {data[:100]}")
             self.world.network.send(self, link, data)
 
     def _take(self, link, data):
         sender = link.other(self)
+        if sender.seat not in self.peer._neighbours:
+            return
         try:
             self.peer.receive(sender.seat, data, self._clock.now)
         except BadFrame:
@@ -188,10 +204,33 @@ class Host:
             self.saved = self.situation, transcript(self.ledger)
             if self.situation.left and self.honest:
                 self._clock.after(self._rng.uniform(0, GOODBYE_TIME), self.vanish)
-        if not self._thinking and player.has_a_choice(self.situation, self.peer.engine.intent):
+        if not self._attending and self._needs_attention:
+            self._attending = True
+            self._clock.at(
+                max(self._clock.now, self.world.faults.break_until) + self._rng.uniform(0, 3), self._attend
+            )
+        # Nobody chooses cards while their screen says that the game is paused.
+        choosing = self.situation.breaks.pause is None and player.has_a_choice(
+            self.situation, self.peer.engine.intent
+        )
+        if choosing and not self._thinking:
             self._thinking = True
             ready = max(self.idle_until, self._clock.now + self._rng.uniform(0, THINKING_TIME))
             self._clock.at(ready, self._decide)
+
+    @property
+    def _needs_attention(self):
+        situation = self.situation
+        person = self.honest and situation.me is not None and not situation.over
+        return person and bool(situation.breaks.pause or (situation.wait and situation.wait.asks))
+
+    def _attend(self):
+        """The person ends a pause that has outlasted the break, and goes on alone once the faults have stopped."""
+        self._attending = False
+        if self.peer and self._clock.now >= self.world.faults.break_until:
+            self.do("resume")
+            if self._clock.now > self.world.faults.calm_at + 2 * SILENCE_TIME:
+                self.submit(self.peer.go_on_alone)
 
     def _decide(self):
         self._thinking = False

@@ -11,6 +11,7 @@ from p2p_dubito.core.seat.roll_call import Call
 from p2p_dubito.core.state import Terms
 from p2p_dubito.net import frames
 from p2p_dubito.net.frames import MAX_POSTS, Chat, Posts, Status
+from tests.simulation import roll_liar
 from tests.simulation.forgery import Forger
 from tests.simulation.host import Host
 
@@ -28,10 +29,10 @@ TRICKS = {
     "forgery_of_others": 1,
     "flood": 1,
     "flood_of_ballots": 1,
-}
+} | roll_liar.TRICKS
 
 
-class Liar(Host):
+class Liar(roll_liar.RollCallTricks, Host):
     honest = False
 
     def __init__(self, world, seat):
@@ -97,13 +98,13 @@ class Liar(Host):
         return self._clock.now < self._until[habit]
 
     def _take_up(self, habit, *, may_last=True):
-        """A steady lie must not keep a game from ending, so it may go on after the other faults stop."""
-        lasts = may_last and self._rng.random() < 0.4
+        """One seat's steady lie must not keep a game from ending, so it may outlast the other faults."""
+        lasts = may_last and self._rng.random() < 0.4 and self is self.world.liars[0]
         self._until[habit] = math.inf if lasts else self._clock.now + self.world.faults.spell()
 
     def _keep_up(self, habit, pause, action):
         if self._does(habit):
-            if self.awake and self.seat in self.ledger.head.state.survivors:
+            if self.awake and self.seat in self.ledger.head.state.survivors and not self.ledger.closed:
                 self.submit(action)
             self._clock.after(pause, self._keep_up, habit, pause, action)
 
@@ -128,7 +129,7 @@ class Liar(Host):
         self._take_up("false_statuses")
 
     def false_calls(self):
-        self._take_up("false_calls", may_last=False)
+        self._take_up("false_calls")
         self._keep_up("false_calls", 0.7, lambda: self.peer.announce(self.forger.call(self._likely_terms())))
 
     def stubborn_calls(self):
@@ -154,7 +155,7 @@ class Liar(Host):
 
     def run_of_votes(self):
         leap = self._rng.choice([1, BALLOT_WINDOW - 1])
-        self._take_up("run_of_votes", may_last=False)
+        self._take_up("run_of_votes")
         self._keep_up("run_of_votes", 1.1, lambda: self.false_vote([leap]))
 
     def false_leaving(self):

@@ -4,6 +4,7 @@ from collections import Counter
 from itertools import combinations
 
 from p2p_dubito.net.channel.kept_alive import SILENCE_TIME
+from p2p_dubito.version import WIRE_VERSION
 
 LATENCY = 0.02
 REDIAL = 0.5
@@ -13,6 +14,7 @@ class Link:
     def __init__(self, ends):
         self.ends = ends
         self.alive = True
+        self.version = 1 if any(end.seat in self.other(end).old_to for end in ends) else WIRE_VERSION
         self.last_arrival = dict.fromkeys(ends, 0.0)
 
     def other(self, host):

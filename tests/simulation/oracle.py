@@ -52,7 +52,8 @@ class Oracle:
         self.forked = False
         self._world = world
         self._census = Census(world.charter, world.secrets)
-        self._heads = {}
+        self._heads, self._terms = {}, {}
+        self._differed = 0  # seconds
         self._by_position = {}
         self._resumed = []  # the state after each resume step; a later vote may start from its parent
         self._results = []
@@ -65,6 +66,8 @@ class Oracle:
                 if contradict(message, other):
                     raise Violation("signs once", f"{host}: {message.kind} {message.position}, {other.kind}")
             own[message.id] = message
+            if host.peer:
+                self._check_signing(host, message)
 
     def note_bad_frame(self, sender):
         require(not sender.honest, "sound frames", f"{sender} sent a frame that was refused")
@@ -76,12 +79,20 @@ class Oracle:
         if ledger.evidence:
             culprit = ledger.evidence.culprit
             require(self._lies(culprit), "no honest seat blamed", f"{host} blames seat {culprit}")
+        self._trace_terms(host)
         if self._heads.get(host) is not ledger.head:
-            self._heads[host], self.moved_at = ledger.head, self._world.clock.now
+            self._heads[host] = ledger.head
             for node in ledger.path:
                 if node.state.hash not in self.nodes:
                     self.nodes[node.state.hash] = node
                     self._check_new(node)
+
+    def check_screens(self, hosts):
+        """For hosts that have long had their links. A liar can make them differ, but only for a moment."""
+        pauses = {host: pause and pause.by for host in hosts for pause in [host.situation.breaks.pause]}
+        agreed = len({bool(host.situation.breaks.pause) for host in hosts}) <= 1
+        self._differed = 0 if agreed else self._differed + 1
+        require(self._differed < 10, "all screens agree", f"paused by {pauses}")
 
     def check_nothing_undone(self):
         """Where play has resumed, each member's moves lie before that state or after it."""
@@ -92,14 +103,38 @@ class Oracle:
                     if built_on and not on_one_chain(resumed.parent, built_on):
                         self._require_evidence(resumed, built_on, "nothing undone")
 
+    def _trace_terms(self, host):
+        if roll := host.peer.engine._roll:
+            terms = None if roll.began is None else roll.terms
+            if terms != self._terms.get(host):
+                self._terms[host] = terms
+                self._world.log(f"{host} calls for {terms.survivors if terms else 'no vote'}")
+
     def _lies(self, seat):
         return any(liar.seat == seat for liar in self._world.liars)
+
+    def _keeps_seat(self, seat):
+        return not self._lies(seat) and seat not in self._world.faults.troubled
+
+    def _check_signing(self, host, message):
+        if message.kind == "vote":
+            # One honest ballot can be enough, beside the liars' own.
+            left_out = set(host.ledger.nodes[message.parent].state.survivors) - set(message.body["survivors"])
+            wronged = sorted(filter(self._keeps_seat, left_out))
+            require(
+                not wronged, "an honest seat is kept", f"{host} votes out {wronged} at {message.position}"
+            )
+        elif message.kind in ("play", "discard", "pass", "doubt"):
+            paused = host.peer.engine.breaks.view.pause
+            require(paused is None, "no play while paused", f"{host} signs a {message.kind}")
 
     def _check_new(self, node):
         state, before = node.state, node.parent and node.parent.state
         if before is None:
             return
         self._world.log(f"state {state.position} {state.phase}, seats {state.survivors} {state.hash[:8]}")
+        if "resume" not in (state.phase, before.phase) or state.members != before.members:
+            self.moved_at = self._world.clock.now  # a vote that removes nobody is no progress
         require(self._census.adds_up(before, state), "no card made or lost", f"at {state.position}")
         if (rival := self._by_position.setdefault(state.position, node)) is not node:
             self._require_evidence(node, rival, "no fork")
@@ -120,8 +155,9 @@ class Oracle:
         left = {message.seat for message in node.parent.messages if message.kind == "leave"}
         require(len(stay) > len(gone - left), "no minority plays on", f"{stay} removed {gone}")
         for seat in gone:
-            at_fault = self._lies(seat) or seat in self._world.faults.troubled
-            require(at_fault, "only the absent are removed", f"seat {seat} at {node.state.position}")
+            require(
+                not self._keeps_seat(seat), "an honest seat is kept", f"seat {seat} at {node.state.position}"
+            )
 
     def _require_evidence(self, one, other, promise):
         """The two transcripts, side by side, must convict a liar."""

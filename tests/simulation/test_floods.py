@@ -16,9 +16,9 @@ from p2p_dubito.core.chain.transcript import transcript
 from p2p_dubito.core.messages import MAX_MESSAGE
 from p2p_dubito.core.seat.roll_call import Call
 from p2p_dubito.net import frames
-from p2p_dubito.net.frames import Aside, BadFrame, Chat, Posts, Rematch
+from p2p_dubito.net.frames import BadFrame, Chat, Posts, Rematch
 from p2p_dubito.text import MAX_CHAT
-from tests.simulation.bench import Bench
+from tests.simulation.bench import Bench, signed_aside
 from tests.simulation.forgery import Forger
 
 FLOODER = 3
@@ -46,9 +46,7 @@ class Flooder:
         return self.aside(bodies[next(self._numbers) % 3])
 
     def aside(self, body):
-        aside = Aside(FLOODER, next(self._numbers), body, "")
-        signature = self.game.seats[FLOODER].key.sign("aside", self.game.charter.game + aside.content)
-        return replace(aside, sig=signature.hex())
+        return signed_aside(self.game.seats[FLOODER], next(self._numbers), body)
 
     def flood(self, kind, frames_in_all, seats):
         for _ in range(frames_in_all):

@@ -1,4 +1,4 @@
-"""Wire version 2 ignores what it does not know, and a link of version 1 carries nothing new."""
+"""KeptAliveChannel version 2 ignores what it does not know, and a link of version 1 carries nothing new."""
 
 import json
 
@@ -53,7 +53,7 @@ def test_unknown_keys_are_ignored():
     ],
 )
 def test_an_aside_of_a_later_release_is_verified_whole_and_passed_on_to_new_links_only(bench, body, shown):
-    aside = signed_aside(table(players=4), SENDER, 1, body)
+    aside = signed_aside(table(players=4).seats[SENDER], 1, body)
     forged = msgspec.structs.replace(aside, body=body | {"more": 1})
     with pytest.raises(BadFrame):
         bench.peers[0].receive(SENDER, frames.encode(forged), 1)

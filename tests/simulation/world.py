@@ -8,9 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from p2p_dubito.core.referee.verdicts import Verdicts
+from p2p_dubito.core.seat.contact import LocalSeats
 from p2p_dubito.core.settings import Settings
+from p2p_dubito.net.channel.kept_alive import SILENCE_TIME
 from p2p_dubito.rules.house import OPTIONS, ImpossibleRules, Rules
 from tests.simulation.clock import Clock
+from tests.simulation.deals import TABLES, remembering_shuffles
 from tests.simulation.ending import check_transcripts, due_to_finish
 from tests.simulation.faults import Faults
 from tests.simulation.host import SPECTATOR, Host
@@ -30,7 +33,7 @@ class Outcome(NamedTuple):
 
 def simulate(seed, tell=None):
     """Raises Violation. `tell` is given a line for each thing that happens."""
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, remembering_shuffles():
         return World(seed, Path(folder), tell).run()
 
 
@@ -39,8 +42,9 @@ class World:
         self.rng, self.clock, self.folder = random.Random(seed), Clock(), folder
         self.counts, self._injected = Counter(), Counter()
         self._tell = tell
-        seats, settings = self.rng.randint(3, 6), _settings(self.rng)
-        self.charter, self.secrets = make_charter(self.rng, seats, settings)
+        table = random.Random(f"table {seed % TABLES}")
+        seats, settings = table.randint(3, 6), _settings(table)
+        self.charter, self.secrets = make_charter(table, seats, settings)
         self.verdicts = Verdicts(self.charter)
         self.grace = settings.grace_ms / 1000
         self.network, self.faults, self.oracle = Network(self), Faults(self), Oracle(self)
@@ -59,6 +63,14 @@ class World:
                 self._seat_twins(seat, [other for other in range(seats) if other != seat])
             else:
                 self.hosts.append(Liar(self, seat))
+        honest = [host for host in self.hosts if host.honest]
+        if rng.random() < 0.2:
+            local = rng.sample(honest, seats // 2 + 1)
+            people = [host.seat for host in local[: rng.randrange(2)]]
+            for host in local:
+                host.local = LocalSeats(frozenset(each.seat for each in local), frozenset(people))
+        elif rng.random() < 0.1:
+            rng.choice(honest).old_to = set(range(SPECTATOR + 1))
         if rng.random() < 0.2:
             self.hosts.append(Host(self, SPECTATOR))
 
@@ -114,6 +126,10 @@ class World:
         still = now - max(self.faults.calm_at, self.oracle.moved_at)
         if not (due := due_to_finish(hosts)):
             return still < 2 * step + 5  # long enough for a minority to try to go on
+        if now > self.faults.calm_at + SILENCE_TIME:
+            self.oracle.check_screens(
+                [host for host in due if not host.old_to and host.seat in host.situation.state.survivors]
+            )
         heads = {host: host.ledger.head.state.position for host in due}
         require(still < 10 * step + 60 and now < LONGEST_GAME, "the game ends", f"stuck at {heads}")
         return True
