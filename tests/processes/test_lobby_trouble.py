@@ -26,11 +26,16 @@ def test_the_hosts_bots_outlast_a_new_address_and_a_sleep(tmp_path):
         assert "One computer holds 3 of the 4 seats: Ada, Arlecchino and Colombina" in player.output
 
 
-@pytest.mark.parametrize("command", ["join 127.0.0.1:9", "watch 127.0.0.1:9", "host", "practice"])
+@pytest.mark.parametrize("command", ["join", "watch", "host", "practice"])
 def test_a_full_disk_is_refused_before_sitting(tmp_path, command):
     with Lan(1) as lan:
         small = lan.hosts[0].with_small_disk(tmp_path, "64k")
-        done = small.run(*DUBITO, *command.split(), env={"DUBITO_HOME": tmp_path})
+        arguments = [command, "--name", "Bea"]
+        if command in ("join", "watch"):
+            host = Player(lan.hosts[0], tmp_path, "Ada", "host", *BOT, "--players", 3)
+            arguments.append(host.address())
+        done = small.run(*DUBITO, *arguments, env={"DUBITO_HOME": tmp_path})
+        assert command not in ("join", "watch") or "Bea" not in host.output
     assert done.returncode == 2 and "No space for a game" in done.stderr and "resume" not in done.stderr
 
 
