@@ -43,10 +43,12 @@ class Faults:
             self.crash_of_all: 1,
             self.sleep: 1,
         }
-        # Each game has its own few kinds, so that rare mixtures of them come up in strength. In some, no fault
-        # can cost a bystander their seat, so a liar must do that alone.
+        # Each game has its own few kinds, so that rare mixtures of them come up in strength. In some, no
+        # fault can cost a bystander their seat, so a liar must do that alone.
         kinds = harmless if self._rng.random() < SHARE_HARMLESS else weights
         self._weights = dict(self._rng.sample(list(kinds.items()), self._rng.randint(1, 7)))
+        if world.only:
+            self._weights = {fault: 1 for fault in weights if fault.__name__ == world.only}
 
     def tempt(self, host, message):
         if self._rng.random() < CHANCE_AFTER.get(message.kind, CHANCE_AFTER_OTHERS):
@@ -67,11 +69,14 @@ class Faults:
         low, high = self._rng.choice([(0, 0.3), (0.8, 1.3), (1.3, 3)])
         return self.lasting(self._world.grace * self._rng.uniform(low, high))
 
+    def take_a_break(self):
+        self.break_until = max(self.break_until, self._clock.now + self.spell())
+
     def _strike(self, host):
         rng, world = self._rng, self._world
         if host is None or rng.random() < 0.5:
             host = rng.choice(world.hosts)
-        if world.liars and rng.random() < 0.5:
+        if world.liars and (world.only or rng.random() < 0.5):
             rng.choice(world.liars).misbehave()
         else:
             (fault,) = rng.choices(list(self._weights), list(self._weights.values()))
@@ -173,11 +178,11 @@ class Faults:
         if not host.awake or not host.situation.breaks.can_pause:
             return False
         host.do("pause")
-        self.break_until = max(self.break_until, self._clock.now + self.spell())
+        self.take_a_break()
         return True
 
     def everybody_away(self, host):
-        self.break_until = max(self.break_until, self._clock.now + self.spell())
+        self.take_a_break()
         for each in self._world.hosts:
             each.do("set_away", True)
         self._clock.at(self.break_until, host.do, "set_away", False)

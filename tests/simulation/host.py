@@ -225,7 +225,7 @@ class Host:
         return person and bool(situation.breaks.pause or (situation.wait and situation.wait.asks))
 
     def _attend(self):
-        """The person ends a pause that has outlasted the break, and goes on alone once the faults have stopped."""
+        """The person ends a pause once the break is over, and goes on alone once the faults are."""
         self._attending = False
         if self.peer and self._clock.now >= self.world.faults.break_until:
             self.do("resume")

@@ -37,7 +37,7 @@ class Liar(roll_liar.RollCallTricks, Host):
 
     def __init__(self, world, seat):
         super().__init__(world, seat)
-        self._tricks = self._rng.sample(list(TRICKS), self._rng.randint(1, 5))
+        self._tricks = [world.only] if world.only else self._rng.sample(list(TRICKS), self._rng.randint(1, 5))
         self._until = defaultdict(float)  # when each habit ends
         self._victims = []
         self._next_own = None  # what to do to the next message that it signs

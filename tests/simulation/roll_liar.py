@@ -63,6 +63,7 @@ class RollCallTricks:
 
     def two_faced_breaks(self):
         self._take_up("two_faced_breaks")
+        self.world.faults.take_a_break()  # so that nobody hurries to end a pause
         self._keep_up("two_faced_breaks", self._rng.choice([0.5, 3]), lambda: self._say_each(self._break))
 
     def false_timers(self):

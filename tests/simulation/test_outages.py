@@ -214,6 +214,16 @@ def test_a_seat_whose_journal_lost_a_whole_line_signs_nothing_until_it_has_heard
     assert bench.states[0].dealt_board.plays > 1
 
 
+def test_a_liar_that_shows_a_resumed_seat_nothing_cannot_keep_it_from_signing():
+    game = table("commit", players=4, grace_ms=GRACE * 1000)
+    bench = Bench(game, [0, 1, 2], computer=LocalSeats(frozenset([0, 1, 2]), frozenset()))
+    bench.kill(0)
+    bench.revive(0)
+    bench.plug(0)
+    bench.run(GRACE - 5)
+    assert [message.kind for message in bench.journals[0] if message.seat == 0][-1] == "commit"
+
+
 def test_a_resumed_seat_that_hears_nobody_can_still_give_up():
     game, bench = seated()
     bench.kill(game.turn)

@@ -17,7 +17,7 @@ from tests.simulation.deals import TABLES, remembering_shuffles
 from tests.simulation.ending import check_transcripts, due_to_finish
 from tests.simulation.faults import Faults
 from tests.simulation.host import SPECTATOR, Host
-from tests.simulation.liar import Liar, Twin
+from tests.simulation.liar import TRICKS, Liar, Twin
 from tests.simulation.network import Network
 from tests.simulation.oracle import Oracle, require
 from tests.support.games import make_charter
@@ -31,14 +31,15 @@ class Outcome(NamedTuple):
     counts: Counter
 
 
-def simulate(seed, tell=None):
-    """Raises Violation. `tell` is given a line for each thing that happens."""
+def simulate(seed, tell=None, only=None):
+    """Raises Violation. `tell` gets a line for each event. `only` names the one fault or trick to use."""
     with tempfile.TemporaryDirectory() as folder, remembering_shuffles():
-        return World(seed, Path(folder), tell).run()
+        return World(seed, Path(folder), tell, only).run()
 
 
 class World:
-    def __init__(self, seed, folder, tell=None):
+    def __init__(self, seed, folder, tell=None, only=None):
+        self.only = only
         self.rng, self.clock, self.folder = random.Random(seed), Clock(), folder
         self.counts, self._injected = Counter(), Counter()
         self._tell = tell
@@ -55,16 +56,18 @@ class World:
 
     def seat_everybody(self, seats):
         rng = self.rng
-        liars = rng.sample(range(seats), rng.choice([0, 1, (seats - 1) // 2]))
+        liars = rng.sample(
+            range(seats), int(self.only in TRICKS) if self.only else rng.choice([0, 1, (seats - 1) // 2])
+        )
         for seat in range(seats):
             if seat not in liars:
                 self.hosts.append(Host(self, seat))
-            elif seat == liars[0] and rng.random() < 0.15:
+            elif seat == liars[0] and not self.only and rng.random() < 0.15:
                 self._seat_twins(seat, [other for other in range(seats) if other != seat])
             else:
                 self.hosts.append(Liar(self, seat))
         honest = [host for host in self.hosts if host.honest]
-        if rng.random() < 0.2:
+        if rng.random() < 0.2 or self.only == "lone_computer":
             local = rng.sample(honest, seats // 2 + 1)
             people = [host.seat for host in local[: rng.randrange(2)]]
             for host in local:

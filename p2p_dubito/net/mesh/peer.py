@@ -1,4 +1,4 @@
-"""An engine and its neighbours: frames in, frames out, and no I/O. The simulator runs this as it is."""
+"""An engine and its neighbours: frames in, frames out, and no I/O (SPEC 13.2)."""
 
 import math
 from collections.abc import Sequence
@@ -40,7 +40,7 @@ class _Neighbour:
 
 
 class Peer:
-    """A link's id is its neighbour's seat, or any larger number for a spectator.
+    """One seat or spectator in the mesh. A link's id is its neighbour's seat, or larger for a spectator.
 
     `run` counts this seat's restarts. A `wary` seat may have lost the end of its journal, so it signs nothing
     until its neighbours have given back whatever it sent before.
@@ -55,7 +55,7 @@ class Peer:
         self._neighbours: dict[int, _Neighbour] = {}
         self._asides = Asides(engine.ledger.verdicts, engine.seat, engine.breaks, run)
         self._wary = wary
-        self._heard_table_at: float | None = None
+        self._wary_until = math.inf
         self._started_at = now
         self._relinked: set[int] = set()
         self.wake_at = now
@@ -175,10 +175,12 @@ class Peer:
         witnesses = [seat for seat in statuses if local is None or seat not in local.seats] or list(statuses)
         caught_up = any(seat in shown and shown[seat].locator[0] in ledger.nodes for seat in witnesses)
         if self.engine.is_cut_off(now):
-            self._heard_table_at = None
-        elif self._heard_table_at is None and (caught_up or not statuses):
-            self._heard_table_at = now
-        return self._heard_table_at is not None and now >= self._heard_table_at + WARY_TIME
+            self._wary_until = math.inf
+            return False
+        # The only witness may be a liar that shows nothing, so that this seat is removed for its silence.
+        patience = max(WARY_TIME, ledger.charter.settings.grace_ms / 1000 / 2)
+        self._wary_until = min(self._wary_until, now + (WARY_TIME if caught_up or not statuses else patience))
+        return now >= self._wary_until
 
     def _take(self, link: int, posts: Posts, now: float) -> bool:
         try:
