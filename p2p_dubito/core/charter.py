@@ -1,4 +1,4 @@
-"""What all seats sign before a game: who plays, and by which rules. Its hash is the game id."""
+"""What all seats sign before a game: who plays, and by which rules (SPEC 4). Its hash is the game id."""
 
 from functools import cached_property
 
@@ -23,6 +23,8 @@ class BadCharter(DubitoError):
 
 
 class Player(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """One seat's entry. `key` checks its signatures, and its own fresh `nonce` makes the game id new."""
+
     name: str
     bot: bool
     key: str
@@ -40,6 +42,8 @@ class Player(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 class Charter(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, dict=True):
+    """A table's name, its settings, and its players in the order of their seats."""
+
     name: str = field(name="table")
     settings: Settings
     players: tuple[Player, ...]

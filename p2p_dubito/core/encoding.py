@@ -1,4 +1,4 @@
-"""One encoding for each value that is hashed or signed."""
+"""One encoding for each value that is hashed or signed (SPEC 1)."""
 
 import re
 from collections.abc import Iterable

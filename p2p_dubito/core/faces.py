@@ -1,4 +1,4 @@
-"""Telling which card a sealed card is, given the key's secret."""
+"""Telling which card a sealed card is, given the key's secret (SPEC 2.1)."""
 
 from functools import cache
 

@@ -1,4 +1,4 @@
-"""The signed envelope in which every move travels."""
+"""The signed envelope in which every move travels (SPEC 5.1)."""
 
 import re
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""What a table agrees on besides who sits at it."""
+"""What a table agrees on besides who sits at it (SPEC 4)."""
 
 from msgspec import Struct
 
@@ -11,6 +11,8 @@ MIN_GRACE_MS = 1000
 
 
 class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """The house rules, the times, and whether hands are shown at the end and spectators let in."""
+
     rules: Rules = Rules()
     doubt_ms: int = 3000
     grace_ms: int = 120_000

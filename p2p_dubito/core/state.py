@@ -1,4 +1,7 @@
-"""All that is public about a game between two steps. It holds no secret until the seats disclose theirs."""
+"""All that is public about a game between two steps (SPEC 5.2 and 6.2).
+
+It holds no secret until the seats disclose theirs.
+"""
 
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
@@ -25,6 +28,8 @@ Hand = tuple[Sealed | None, ...]
 
 
 class Commitment(NamedTuple):
+    """A seed's commitment, and where it was made, which its preimage must name."""
+
     context: Context
     digest: bytes
 
@@ -57,7 +62,10 @@ class Terms(NamedTuple):
 
 
 class State(Struct, frozen=True, kw_only=True):
-    """`epoch`, `step` and `phase` are those of the step that is open; `events` tell what the last one did."""
+    """A game between two steps.
+
+    `epoch`, `step` and `phase` are those of the step that is open; `events` tell what the last one did.
+    """
 
     charter: Charter
     hash: str

@@ -44,7 +44,7 @@ class Node:
 
 
 class Ledger:
-    """`path` runs from the first state to the head. `me` is None for a spectator.
+    """One peer's tree of states. `path` runs from the first state to the head. `me` is None for a spectator.
 
     Ledgers of one game that are given the same `verdicts` check each message once between them.
     """

@@ -1,4 +1,4 @@
-"""Writing a game as JSON Lines. Peers that hold the same messages write the same bytes."""
+"""Writing a game as JSON Lines (SPEC 9). Peers that hold the same messages write the same bytes."""
 
 from collections.abc import Iterable
 from typing import Any

@@ -1,4 +1,4 @@
-"""Proof of cheating, and finding two messages that one honest seat could not both have signed."""
+"""Proof of cheating, and finding two messages that one honest seat could not both have signed (SPEC 8)."""
 
 from collections import defaultdict
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""What follows what: the state after a step closes, or after a vote carries."""
+"""What follows what: the state after a step closes, or after a vote carries (SPEC 6.5 and 7.3)."""
 
 from collections.abc import Iterable, Sequence
 

@@ -1,4 +1,4 @@
-"""When a vote to go on without somebody is in order, and when it carries."""
+"""When a vote to go on without somebody is in order, and when it carries (SPEC 7.1 and 7.2)."""
 
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
@@ -46,7 +46,7 @@ def check_vote(state: State, message: Message) -> None:
 
 
 class Carried(NamedTuple):
-    """`base` is the vote with the highest head, whose parent the new epoch starts from."""
+    """A vote that has carried. The new epoch starts from the parent of `base`, which has the highest head."""
 
     base: Ballot
     messages: tuple[Message, ...]  # the leavings, then the votes, each in seat order

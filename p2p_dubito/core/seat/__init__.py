@@ -3,6 +3,6 @@
 A fault here can cost its own player the game, but cannot wrong another: every other peer judges what it
 sends. `secrets` makes messages, and the `engine` decides which is due. A silent player is removed in three
 stages: `deadlines` says that their time is up, the `roll_call` finds terms that the others agree to, and
-`ballots` casts the vote. `contact` and `breaks` stop the clocks during an outage or a pause. The rest turn
-the public state into what this player sees.
+the engine signs a vote for them, given the `ballots` that are open. `contact` and `breaks` stop the clocks
+during an outage or a pause. The rest turn the public state into what this player sees.
 """

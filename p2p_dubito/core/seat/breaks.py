@@ -63,7 +63,7 @@ BreakBody = Pause | Resume | MoreTime | Away
 
 
 class OpenPause(NamedTuple):
-    """`by` is None if everybody is away. `until` is when it ends at the latest, if it has a limit."""
+    """The pause in force. `by` is None if everybody is away, and `until` is None if it has no limit."""
 
     by: int | None
     since: float

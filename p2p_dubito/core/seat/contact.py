@@ -24,7 +24,10 @@ class LocalSeats(NamedTuple):
 
 
 class Contact:
-    """Until `local` is set, all seats in reach may share this computer, so to lose one is to be alone."""
+    """Whom one seat reaches, and since when it has reached too few.
+
+    Until `local` is set, all seats in reach may share this computer, so to lose one is to be alone.
+    """
 
     def __init__(self, me: int | None, grace: float, now: float) -> None:
         self.local: LocalSeats | None = None

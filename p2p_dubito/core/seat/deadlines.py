@@ -27,7 +27,10 @@ class Clock(NamedTuple):
 
 
 class Deadlines:
-    """`node` is the head, `since` when its clocks started, and `step` the node at which its step opened."""
+    """Every seat's clock for the open step.
+
+    `node` is the head, `since` when its clocks started, and `step` the node at which its step opened.
+    """
 
     def __init__(self, node: Node, now: float) -> None:
         settings = node.state.charter.settings

@@ -37,7 +37,10 @@ Store = Callable[[Sequence[Message], bool], None]
 
 
 class Engine:
-    """`seat` is None for a spectator. If `store` raises, nothing was sent and the engine must be dropped."""
+    """One seat's ledger, clocks and signing. `seat` is None for a spectator.
+
+    If `store` raises, nothing was sent and the engine must be dropped.
+    """
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""One player's secrets, and the messages that they make."""
+"""One player's secrets, and the messages that they make (SPEC 6 and 10.1)."""
 
 from collections.abc import Sequence
 
@@ -28,7 +28,10 @@ def signing_key(secret: bytes) -> SigningKey:
 
 
 class SeatSecrets:
-    """It works only on the referee's state, never on what a message names. The engine says when to sign."""
+    """A seat's keys, which make and sign its messages. The engine says when.
+
+    It works only on the referee's state, never on what a message names, so nobody can ask it to open a card.
+    """
 
     def __init__(self, charter: Charter, secret: bytes, entropy: Entropy) -> None:
         self.charter = charter

@@ -19,7 +19,7 @@ Turn = tuple[int, ...]
 
 
 class Intent(Struct, frozen=True, kw_only=True):
-    """`doubt` and `let_pass` hold the number of the play that they are aimed at."""
+    """What a player has asked for. `doubt` and `let_pass` hold the number of the play that they aim at."""
 
     doubt: int = 0
     let_pass: int = 0
@@ -29,6 +29,8 @@ class Intent(Struct, frozen=True, kw_only=True):
 
 
 class Situation(Struct, frozen=True, kw_only=True):
+    """All that a screen or a bot may know of the game at one moment. `me` is None for a spectator."""
+
     state: State
     me: int | None
     hand: tuple[str, ...]

@@ -8,6 +8,8 @@ from p2p_dubito.rules.events import Event
 
 
 class Story:
+    """The events up to `node`, the hand there, and how many messages of each kind were checked."""
+
     def __init__(self, ledger: Ledger, perspective: Perspective) -> None:
         self._ledger = ledger
         self._perspective = perspective

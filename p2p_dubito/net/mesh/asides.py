@@ -20,7 +20,7 @@ _OTHER_RATE = (5, 20)  # for all other types together
 
 
 class Asides:
-    """`run` counts this seat's restarts, so that its numbers keep rising across them."""
+    """One peer's record of asides. `run` counts its restarts, so that its numbers rise across them."""
 
     def __init__(self, verdicts: Verdicts, seat: SeatSecrets | None, breaks: Breaks, run: int) -> None:
         self._breaks = breaks

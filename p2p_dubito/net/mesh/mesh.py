@@ -30,7 +30,7 @@ class Routes(NamedTuple):
 
 
 class Mesh:
-    """A link's id is its neighbour's seat, or any larger number for a spectator."""
+    """Dials and serves one peer's links, and hands their frames to the worker. `Peer` explains link ids."""
 
     def __init__(
         self,

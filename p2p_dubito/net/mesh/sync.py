@@ -1,4 +1,4 @@
-"""Telling a neighbour what we hold, and working out what it lacks."""
+"""Telling a neighbour what we hold, and working out what it lacks (SPEC 13.2)."""
 
 from collections.abc import Iterable, Iterator
 
