@@ -46,12 +46,14 @@ function award([column, emoji]) {
 const confetti = (index) =>
   h("i", { "--x": `${(index * 61.8) % 100}%`, "--y": `${27 + ((index * index * 7.3) % 30)}%`, "--turn": `${index * 47}deg`, "--hue": (index * 83) % 360 });
 
-function theatre({ table, game_number: count }) {
+function theatre({ table, people, game_number: count }) {
+  // A table is named after its host by default, and that name over the podium would read as the winner's.
+  const title = people.some(({ name }) => name === table) ? t("podium.table-of", { name: table }) : table;
   return h(
     ".theatre",
     {},
     h(".scenery", { "aria-hidden": true }, range(CONFETTI).map(confetti), h(".curtain"), h(".curtain"), h(".valance")),
-    h("header", {}, h("h1", {}, named(table)), h("p", {}, `Dubito · ${today()} · ${t("podium.games", { count })}`)),
+    h("header", {}, h("h1", {}, named(title)), h("p", {}, `Dubito · ${today()} · ${t("podium.games", { count })}`)),
     h("ol.podium", {}, [1, 2, 3].map(step)),
     h("ul.awards", {}, Object.entries(AWARDS).map(award)),
   );
