@@ -275,3 +275,19 @@ async def test_the_host_ends_the_evening_on_every_screen(no_threads, autojump_cl
         await trio.sleep(1)
         screens[0].end_evening()
         await until(screens[2], lambda view: view.ended)
+
+
+async def test_a_deal_made_during_an_outage_is_taken_up_afterwards(no_threads, autojump_clock):
+    async with open_parlour() as parlour:
+        ada, bea, ciro, dino = screens = await evening(parlour, 4)
+        await play_out(*screens)
+        bea.ready(), ciro.ready(), dino.sit_out()
+        await trio.sleep(1)
+        parlour.split({"Bea"})
+        elio = await (await parlour.computer("Elio")).join(TABLE)
+        ada.start()
+        await until(elio, lambda view: view.stage == "dealing", seconds=2)
+        await trio.sleep(20)
+        parlour.split(set())
+        view = await until(bea, lambda view: view.game_number == 2 and view.hand, seconds=60)
+        assert [player.name for player in view.players] == ["Ada", "Bea", "Ciro", "Elio"] and not view.notice

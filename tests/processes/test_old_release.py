@@ -6,6 +6,7 @@ from tests.support.namespaces import ROOT, Lan, unavailable
 from tests.support.players import BOT, DEALT, SHORT_GAME, WON, Player, audit, finish
 
 OLD = ROOT / ".venv" / "release-1" / "bin" / "dubito"
+OLD_PROGRAM = ("env", "-u", "PYTHONPATH", OLD)  # or it could import this checkout
 HOST = ("host", "--players", 3, *SHORT_GAME, "--pause", 0)
 
 
@@ -19,7 +20,7 @@ def lan():
 
 def seat(lan, folder, number, *arguments, old):
     name = ("Ada", "Bea", "Ciro")[number]
-    return Player(lan.hosts[number], folder, name, *arguments, **({"program": [OLD]} if old else {}))
+    return Player(lan.hosts[number], folder, name, *arguments, **({"program": OLD_PROGRAM} if old else {}))
 
 
 def play_twice(players, first_to_ask):

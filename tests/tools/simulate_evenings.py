@@ -5,7 +5,6 @@ import sys
 import traceback
 from collections import Counter
 
-from p2p_dubito.errors import first_error
 from tests.simulation.evenings.evening import simulate_evening
 
 
@@ -18,9 +17,11 @@ def main():
     for seed in range(options.seed, options.seed + options.evenings):
         try:
             counts += simulate_evening(seed)
-        except ExceptionGroup as group:
+        except Exception as error:
+            while isinstance(error, ExceptionGroup):
+                error = error.exceptions[0]
             counts["BROKEN"] += 1
-            print(f"Seed {seed}:", *traceback.format_exception(first_error(group), limit=-4), flush=True)
+            print(f"Seed {seed}:", *traceback.format_exception(error, limit=-4), flush=True)
     print(", ".join(f"{kind}: {count}" for kind, count in sorted(counts.items())))
     return bool(counts["BROKEN"])
 

@@ -131,6 +131,10 @@ def check_deal(charter: Charter, shown: Roster, terms: str, own: Collection[Entr
         raise UnfairStart(Phrase("error.start.rules"))
     for entry in own:
         check_entry(charter, Player(name=entry.name, bot=entry.bot, key=entry.seat, nonce=entry.key))
-    listed = {(member.seat, member.name, member.bot) for member in shown.members}
-    if charter.name != shown.name or any((p.key, p.name, p.bot) not in listed for p in charter.players):
+    # A person is known by their nonce, to which a voucher ties the seat. An old peer has only its seat key.
+    listed = {(each.seat if each.old else each.key, each.name, each.bot) for each in shown.members}
+    if charter.name != shown.name or any(
+        listed.isdisjoint({(each.nonce, each.name, each.bot), (each.key, each.name, each.bot)})
+        for each in charter.players
+    ):
         raise UnfairStart(Phrase("error.start.players"))

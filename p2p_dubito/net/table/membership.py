@@ -79,6 +79,7 @@ class Membership:
         self._links = Links(self.me, self._dial, self._hello, self._serve)
         self._presences: dict[str, Presence] = {}  # of the computers in reach, and this one
         self._rosters: dict[str, Roster] = {}  # the latest from each that claims to host
+        self._new_links: set[str] = set()  # on which no roster has been adopted yet
         self._exchanges: dict[str, Exchange] = {}
         self._fetching: set[str] = set()
         self._gone: set[str] = set()
@@ -183,6 +184,11 @@ class Membership:
             self._declare(declaration := self._declaration(), now)
             self._host(declaration, now)
         elif (roster := self._rosters.pop(self.host, None)) is not None:
+            if self.host in self._new_links:
+                # A deal must match the roster before it. Whatever was sent during an outage is lost, and
+                # an honest host's deal must not be refused for that.
+                self._new_links.discard(self.host)
+                self._adopt(replace(self.roster, members=roster.members))
             self._adopt(roster)
         self._declare(self._declaration(), now)
         for exchange in self._exchanges.values():
@@ -293,6 +299,7 @@ class Membership:
         rate = TokenBucket(_FRAMES_PER_SECOND, _FRAME_BURST)
         exchange = self._exchanges[computer] = Exchange(self._records, self._fetching, send)
         self._gone.discard(computer)
+        self._new_links.add(computer)
         self.step()
         greeting: Sequence[Frame] = [self._presences[self.me], *([self.roster] if self.hosting else [])]
         for frame in (*greeting, *self._chat.history()):
@@ -304,6 +311,7 @@ class Membership:
                 del self._exchanges[computer]
                 self._presences.pop(computer, None)
                 self._rosters.pop(computer, None)
+                self._new_links.discard(computer)
                 self.refresh()
 
     async def _hear(self, computer: str, channel: Channel, frame: Frame, exchange: Exchange) -> None:

@@ -28,7 +28,7 @@ from p2p_dubito.rules.moves import IllegalMove
 from p2p_dubito.ui.web.page_state import table_state
 from tests.simulation.evenings.liar import TableLiar
 from tests.support.games import NAMES
-from tests.support.parlour import PORT, SMALL, TABLE, open_parlour, play_any
+from tests.support.parlour import PORT, SMALL, TABLE, open_parlour, play_any, states
 
 LIARS = (None, "guest", "host")
 EVENTFUL_TIME = 150
@@ -189,7 +189,9 @@ class Evening:
             while not condition():
                 await trio.sleep(1)
             return
-        raise Broken(f"There was never {promise}: {[screen.view.people for screen in self.screens.values()]}")
+        raise Broken(
+            f"There was never {promise}: {[states(screen.view) for screen in self.screens.values()]}"
+        )
 
 
 def simulate_evening(seed):
