@@ -98,9 +98,10 @@ class Page:
     def _transcript(self, game: str | None) -> Path:
         if game is not None:
             raise NotAllowed
-        if self.screen is None or self.screen.last_transcript is None:
+        # The game on show has its transcript a moment before that counts as this player's last.
+        if not (path := self.screen and (self.screen.view.transcript or self.screen.last_transcript)):
             raise DubitoError(Phrase("web.game-gone"))
-        return Path(self.screen.last_transcript)
+        return Path(path)
 
 
 def act_at_table(screen: Screen, action: do.AtTable) -> None:

@@ -155,6 +155,15 @@ async def test_no_page_is_sent_a_card_of_anothers_nor_a_phone_anything_of_the_ow
     assert (await ben.ask("save"))["result"]["text"].startswith("{")
 
 
+async def test_the_transcript_on_show_is_the_one_that_is_saved(autojump_clock, laptop):
+    ben, carla = await laptop.phone("Ben"), await laptop.phone("Carla")
+    await laptop.deal(ben, carla)
+    screens = [laptop.screen.table.phones.lent(phone.token) for phone in (ben, carla)]
+    await play_out(laptop.screen, *screens)
+    screens[0].person.stored.transcript = "an earlier game"  # as it is until the seat is done
+    assert (await ben.ask("save"))["result"]["name"] == ben.state["view"]["transcript"]
+
+
 async def test_each_phone_has_its_own_language_and_theme(autojump_clock, laptop):
     ben = await laptop.phone("Ben", language="it-IT", preferences={"theme": "dark", "back": ["?"]})
     carla = await laptop.phone("Carla", language="it-IT")
