@@ -58,6 +58,11 @@ def is_reserved(name: str) -> bool:
 
 def misleading_seats(names: Sequence[str]) -> tuple[int, ...]:
     """The seats whose names a host that keeps these rules would have changed, and those they resemble."""
+    return _misleading_seats(tuple(names))
+
+
+@lru_cache(maxsize=4)  # every screen asks again at every move
+def _misleading_seats(names: tuple[str, ...]) -> tuple[int, ...]:
     return tuple(
         seat
         for seat, name in enumerate(names)

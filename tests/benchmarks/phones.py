@@ -3,6 +3,7 @@
 import re
 import urllib.request
 
+import psutil
 import trio
 
 from p2p_dubito.net.background import open_background
@@ -19,11 +20,18 @@ LAPTOP = ["host", "--phones", "--interface", "127.0.0.1", "--ui", "web", "--no-o
 def measure(figures, folder, quick):
     with commands.started(folder, *commands.DUBITO, *LAPTOP) as laptop:
         address = re.search(r"http://\S+", laptop.stdout.readline())[0]
-        trio.run(_play, figures, address, 12 if quick else 100)
+        trio.run(_play, figures, psutil.Process(laptop.pid), address, 12 if quick else 100)
         figures.add("phones12_laptop_mb", commands.megabytes(laptop))
 
 
-async def _play(figures, owners_address, plays):
+async def _play(figures, laptop, owners_address, plays):
+    async def tap(phone, event, action, **details):
+        spent = sum(laptop.cpu_times()[:2])
+        shown = await _tap(screens, phone, event, action, **details)
+        figures.add("phones12_tap_shown_ms", shown)
+        figures.add(f"phones12_{action}_shown_ms", shown)
+        figures.add("phones12_tap_cpu_ms", 1e3 * (sum(laptop.cpu_times()[:2]) - spent))
+
     async with open_background() as nursery:
         owner = await RemotePage.owner(nursery, owners_address)
         await owner.ask("onlywatch")
@@ -38,29 +46,22 @@ async def _play(figures, owners_address, plays):
         for number in range(plays):
             await _until_somebody_can_play(phones)
             player = next(phone for phone in phones if phone.view["can_play"])
-            # Whoever is down to one card is caught lying, so that the game never ends.
-            card, rank = player.view["hand"][0], player.view["ranks"][0]
-            last = len(player.view["hand"]) == 2
-            figures.add(
-                "phones12_play_shown_ms",
-                await _tap(screens, player, "played", "play", cards=[card], rank=rank),
-            )
-            if last or number % 4 == 3:
+            hand, rank = player.view["hand"], player.view["ranks"][0]
+            await tap(player, "played", "play", cards=hand[:1], rank=rank)
+            if number % 4 == 3 and len(hand) > 1:
                 await trio.sleep(THINKING_SECONDS)
-                doubter = min(
-                    (each for each in phones if each.view["can_doubt"]),
-                    key=lambda each: len(each.view["hand"]),
-                )
-                claim = doubter.view["claim"]["number"]
-                figures.add(
-                    "phones12_doubt_shown_ms", await _tap(screens, doubter, "opened", "doubt", number=claim)
-                )
+                doubter = next(phone for phone in phones if phone.view["can_doubt"])
+                await tap(doubter, "doubted", "doubt", number=doubter.view["claim"]["number"])
 
 
 async def _until_somebody_can_play(phones):
+    """In this game, or else in the next."""
     with trio.fail_after(commands.PATIENCE):
         await trio.sleep(THINKING_SECONDS)
         while not any(phone.view["can_play"] for phone in phones):
+            for phone in phones:
+                if phone.view["can_ready"]:
+                    await phone.ask("ready")
             await trio.sleep(THINKING_SECONDS)
 
 

@@ -18,7 +18,7 @@ import time
 from functools import partial
 from pathlib import Path
 
-from tests.benchmarks import bots, commands, deal, evening, tables
+from tests.benchmarks import bots, commands, deal, evening, phones, tables
 from tests.benchmarks.figures import Figures
 
 PARTS = {
@@ -27,6 +27,7 @@ PARTS = {
     "long-game": tables.measure_long_game,
     "listing": tables.measure_listing,
     "bots": bots.measure,
+    "phones": phones.measure,
     "commands": commands.measure,
     "evening": evening.measure,
     "past-games": commands.measure_past_games,

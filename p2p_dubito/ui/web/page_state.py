@@ -27,6 +27,8 @@ _LAST_CALL_SECONDS = 60
 _AWAY_WARNING_SECONDS = 30
 _ADDRESSES_SHOWN = 3
 
+_tell_settings = lru_cache(maxsize=4)(words.tell_settings)
+
 
 def table_state(language: Language, view: TableView, *, autoplay: bool = False) -> dict[str, object]:
     rules, counts = view.settings.rules, asdict(view.checks)
@@ -43,7 +45,7 @@ def table_state(language: Language, view: TableView, *, autoplay: bool = False) 
         "clocks": _clocks(language, view, trio.current_time()),
         "told": {
             "preset": rules.name,
-            "settings": words.tell_settings(language, view.settings),
+            "settings": _tell_settings(language, view.settings),
             "changed": _changed_rules(language, view),
             "cautions": [tell_caution(language, caution, view) for caution in cautions],
             "join_lines": [join_line(address, view.code) for address in view.addresses[:_ADDRESSES_SHOWN]],
