@@ -1,4 +1,4 @@
-"""Runs Spin over protocol/model/removal.pml, whose README explains the bounds and the rules."""
+"""Runs Spin over the models in protocol/model, whose README explains the bounds and the rules."""
 
 import os
 import re
@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-MODEL = Path(__file__).parents[2] / "protocol" / "model" / "removal.pml"
-WITNESSES = set(re.findall(r'witness\(\d+, "([^"]+)"', MODEL.read_text(encoding="utf-8")))
+REMOVAL = Path(__file__).parents[2] / "protocol" / "model" / "removal.pml"
+ROLL_CALL = REMOVAL.with_name("roll_call.pml")
 FAILED_VOTE = "a failed vote is tried again"
 DEPTH = 10_000
 MEGABYTES = 1500
@@ -21,15 +21,15 @@ def search(tmp_path):
     if missing := [tool for tool in ("spin", "gcc") if not shutil.which(tool)]:
         reason = f"the model needs {' and '.join(missing)} (Debian: apt-get install spin gcc)"
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
-    shutil.copy(MODEL, tmp_path)
 
     def run(*command):
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
-    def build_and_search(definitions, *gcc_options):
-        run("spin", "-a", *(f"-D{each}" for each in definitions.split()), MODEL.name)
+    def build_and_search(model, definitions, *gcc_options):
+        shutil.copy(model, tmp_path)
+        run("spin", "-a", *(f"-D{each}" for each in definitions.split()), model.name)
         run(
             "gcc",
             "-DSAFETY",
@@ -43,6 +43,17 @@ def search(tmp_path):
         return run(tmp_path / "pan", "-n", "-w22", f"-m{DEPTH}")
 
     return build_and_search
+
+
+def witnesses(model):
+    return set(re.findall(r'witness\(\d+, "([^"]+)"', model.read_text(encoding="utf-8")))
+
+
+def reached(report):
+    """The hard cases of a search that ran to its end and found no error."""
+    assert re.search(r"errors: 0$", report, re.MULTILINE), report
+    assert is_complete(report), report
+    return set(re.findall("^reached: (.+)", report, re.MULTILINE))
 
 
 def is_complete(report):
@@ -65,11 +76,8 @@ def is_complete(report):
     ],
 )
 def test_the_properties_hold_in_every_state_and_the_hard_cases_occur(search, bounds, optimise, out_of_reach):
-    report = search(bounds, optimise)
-    assert re.search(r"errors: 0$", report, re.MULTILINE), report
-    assert is_complete(report), report
-    assert FAILED_VOTE in WITNESSES
-    assert set(re.findall("^reached: (.+)", report, re.MULTILINE)) == WITNESSES - out_of_reach
+    assert FAILED_VOTE in witnesses(REMOVAL)
+    assert reached(search(REMOVAL, bounds, optimise)) == witnesses(REMOVAL) - out_of_reach
 
 
 @pytest.mark.parametrize(
@@ -90,6 +98,25 @@ def test_the_properties_hold_in_every_state_and_the_hard_cases_occur(search, bou
 )
 def test_taking_a_rule_out_breaks_a_property(search, rule, broken, bounds):
     # The order of the moves changes only how soon the counterexample turns up.
-    report = search(f"{bounds} WITHOUT={rule} ONLY={broken}", "-DT_REVERSE")
+    report = search(REMOVAL, f"{bounds} WITHOUT={rule} ONLY={broken}", "-DT_REVERSE")
     assert f"violated: {broken}\n" in report, report
     assert "assertion violated" in report
+
+
+@pytest.mark.parametrize("bounds", ["SEATS=3 EPOCHS=3", "SEATS=4 EPOCHS=2"])
+def test_a_roll_call_keeps_every_honest_seat_and_the_hard_cases_occur(search, bounds):
+    assert reached(search(ROLL_CALL, bounds)) == witnesses(ROLL_CALL) != set()
+
+
+@pytest.mark.parametrize(
+    ("rule", "broken"),
+    [
+        ("ANY_CALL", "KEPT"),
+        ("JOINING", "KEPT"),
+        ("MAJORITY_FIRST", "KEPT"),
+        ("ONE_BALLOT", "KEPT"),
+        ("NEXT_EPOCH", "DECIDED"),
+    ],
+)
+def test_taking_a_rule_out_of_the_roll_call_breaks_a_property(search, rule, broken):
+    assert f"violated: {broken}\n" in search(ROLL_CALL, f"WITHOUT={rule}")
