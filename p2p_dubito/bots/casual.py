@@ -14,9 +14,9 @@ _LAST_BLUFF_SLIPS = 0.3  # how often a table of easy bots lets a last play go
 _DARING = 0.4  # the chance of adding a false card while the pile is empty
 _DASH = 0.7  # the chance of bluffing away all that stands before a true last play
 # What the strongest style does.
-_EASY_DARING = 0.25  # the chance of adding a false card
-_NORMAL_DARING = 1.5  # the share by which `_DARING` grows
-_HUNCH = 0.25  # the chance of a doubt for no reason, on an empty pile
+_EASY_DARING = 0.3  # the chance of adding a false card to a single one
+_NORMAL_DARING = 1.2  # the share by which `_DARING` grows
+_HUNCH = 0.3  # the chance of doubting a single card for no reason, on an empty pile
 
 
 class Easy(Bot):
@@ -28,7 +28,7 @@ class Easy(Bot):
     def lay(self, view: SeatView) -> Play:
         play = super().lay(view)
         others = [card for card in view.hand if card not in play.cards]
-        room = len(others) > 1 and len(play.cards) < view.board.rules.set_size
+        room = len(others) > 1 and len(play.cards) == 1
         if room and self.style.daring > 0 and self.rng.random() < _EASY_DARING * self.style.daring:
             return Play([*play.cards, self.rng.choice(others)], play.rank)
         return play
@@ -92,8 +92,12 @@ class Normal(Bot):
 
 
 def _hunch(view: SeatView, style: Style) -> float:
-    """What a suspicious style adds to the chance of a doubt. It fades as the pile makes a mistake dearer."""
-    return _HUNCH * style.suspicion / (1 + view.board.pile_size / 12)
+    """What a suspicious style adds to the chance of a doubt. It fades as the pile makes a mistake dearer.
+
+    Claims of several cards are mostly true, and doubting those too would make the style a handicap.
+    """
+    assert view.board.claim is not None
+    return (view.board.claim.size == 1) * _HUNCH * style.suspicion / (1 + view.board.pile_size / 12)
 
 
 def _in_the_way(view: SeatView, claimed: str) -> list[str]:
