@@ -53,6 +53,7 @@ def table_state(language: Language, view: TableView, *, autoplay: bool = False) 
             "old": _old_peers(view),
             "standings_differ": _about("web.standings.differ", view.standings_differ),
             "ending": words.tell_ending(language, view),
+            "went": _who_went(language, view),
             "checks": {
                 group: [language(f"checks.{kind}", count=counts[kind]) for kind in kinds if counts[kind]]
                 for group, kinds in _CHECKS.items()
@@ -91,6 +92,21 @@ def _carriers(view: TableView) -> list[Phrase]:
         if person.state not in ("gone", "turned-away") and (person.lent or person.computer != person.name):
             carried.setdefault(person.computer, []).append(person.name)
     return [Phrase("web.carriers", computer=owner, names=listed(names)) for owner, names in carried.items()]
+
+
+def _who_went(language: Language, view: TableView) -> str:
+    """Why too few players remain. A bot or a phone that only went with its computer is not to blame."""
+    if view.ending is None or view.ending.kind != "abandoned":
+        return ""
+    gone = [player for player in view.players if player.gone]
+    for owner in (each for each in view.people if each.state == "gone" and each.name == each.computer):
+        carried = [each.name for each in view.players if each.computer == owner.name != each.name]
+        if not owner.lent and any(player.name in carried for player in gone):
+            return language("web.over.went-home", name=owner.name, names=listed(carried), count=len(carried))
+    removals = [event for event in view.events if isinstance(event, ev.Removed)]
+    if len(removals) == 1 and not view.players[removals[0].seat].bot:
+        return words.narrate(language, removals[0], view)
+    return language("web.over.gone", names=listed([player.name for player in gone]))
 
 
 def _old_peers(view: TableView) -> list[Phrase]:

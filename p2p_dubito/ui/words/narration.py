@@ -144,7 +144,8 @@ def tell_ending(language: Language, view: TableView) -> str:
         case "removed" | "left":
             return language(f"{ending.kind}.you")
         case "closed":
-            early = "" if view.checks.signatures else language("closed")
+            turned_away = ending.reason is not None and ending.reason.key.endswith("turned-away")
+            early = "" if view.checks.signatures or turned_away else language("closed")
             return f"{early} {language.say(ending.reason or '')}".strip()
         case "void" if names:
             return f"{language('void')} {language('void.by', names=names)}"

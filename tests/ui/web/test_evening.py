@@ -1,5 +1,7 @@
 """The evening on the page: the lobby between games, breaks, leaving, and the podium."""
 
+import re
+
 import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect
@@ -85,9 +87,9 @@ def test_the_lobby_has_chat_and_a_half_written_line_survives_the_deal(visit):
 def test_whoever_is_turned_away_is_told_so(visit):
     with serving(lobby(hosting=False)) as served:
         page = visit(served.address)
-        why = Ending(kind="closed", reason=Phrase("text", text="The host has turned you away."))
+        why = Ending(kind="closed", reason=Phrase("error.refused.turned-away"))
         served.happen(stage="over", closed=True, ending=why)
-        expect(page.locator(".stopped p")).to_have_text("The host has turned you away.")
+        expect(page.locator(".stopped p")).to_have_text(re.compile("^The host turned you away"))
         press(page, "Front door")
         page.locator(".door").wait_for()
 

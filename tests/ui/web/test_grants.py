@@ -10,14 +10,16 @@ import trio
 
 from p2p_dubito.app.screen import NotAllowed
 from p2p_dubito.errors import DubitoError
+from p2p_dubito.i18n import Language
 from p2p_dubito.net.background import open_background
 from p2p_dubito.ui.web import actions as do
 from p2p_dubito.ui.web.choices import Preferences
 from p2p_dubito.ui.web.owner_page import OwnerPage, SharedPage
+from p2p_dubito.ui.web.page_state import table_state
 from p2p_dubito.ui.web.phone_page import PhonePage, TelevisionPage, attend_phone
 from p2p_dubito.ui.web.phones.seat_requests import MAX_WAITING
 from p2p_dubito.ui.web.tab import Tab
-from tests.support.parlour import PORT, open_parlour, play_out, until
+from tests.support.parlour import PORT, TABLE, open_parlour, play_out, states, until
 from tests.ui.web.stand_in import StandInLending
 
 EXAMPLES = {str: "x", int: 1, bool: True}
@@ -162,6 +164,17 @@ async def test_the_transcript_on_show_is_the_one_that_is_saved(autojump_clock, l
     await play_out(laptop.screen, *screens)
     screens[0].person.stored.transcript = "an earlier game"  # as it is until the seat is done
     assert (await ben.ask("save"))["result"]["name"] == ben.state["view"]["transcript"]
+
+
+async def test_a_game_that_ends_because_the_host_goes_home_does_not_blame_a_bot(autojump_clock, no_threads):
+    async with open_parlour() as parlour:
+        host = await (await parlour.computer("Anna")).host(port=PORT, seats=4, bots=2)
+        guest = await (await parlour.computer("Ben")).join(TABLE)
+        await until(guest, lambda view: view.hand)
+        await host.leave()
+        view = await until(guest, lambda view: view.ending and states(view)["Anna"] == "gone")
+        told = table_state(Language("en", page=True), view)["told"]["went"]
+        assert told == "Anna has gone home, and Arlecchino and Colombina played through that computer."
 
 
 async def test_each_phone_has_its_own_language_and_theme(autojump_clock, laptop):

@@ -38,7 +38,7 @@ export function afterPanel() {
     }
     if (view.transcript && !requested) fetchReview();
     set(banner, { "data-kind": view.ending.kind });
-    redraw(banner, state.told.ending, () => bannerContent(view));
+    redraw(banner, [state.told.ending, state.told.went], () => bannerContent(view));
     redraw(next, [view.people, view.can_ready, view.stage, state.told.changed], () => [changedRules(), h(".row", {}, nextGameButtons(view)), readyText(view)]);
     redraw(evening, state.standings, () => view.game_number > 1 && state.standings.length > 0 && [h("h2", {}, t("standings")), standingsTable()]);
     redraw(buttons, [view.transcript, Boolean(review), view.hosting, view.running, state.standings.length], () => [
@@ -73,7 +73,7 @@ function bannerContent(view) {
   const { kind, winner, seats } = view.ending;
   const notice = (emblem, title, cause) => [h("span.emblem", {}, icon(emblem)), h("h2", {}, named(title)), cause && h("p", {}, cause), h("p", {}, state.told.ending)];
   if (kind === "cheating") return notice("warning", t("over.cheating", view.players[seats[0]]));
-  if (kind !== "won") return notice("people", t("over"), kind === "abandoned" && latest("removed"));
+  if (kind !== "won") return notice("people", t("over"), state.told.went);
   return [
     winner === view.me && confetti(),
     h(".champion", {}, icon("crown"), avatar(view.players[winner])),
