@@ -4,14 +4,15 @@ from p2p_dubito.audit.check import audit_transcript
 from p2p_dubito.cheats.game import table
 from p2p_dubito.core.chain.ledger import MAX_VOTES
 from p2p_dubito.core.seat.ballots import BALLOT_WINDOW
+from p2p_dubito.core.seat.roll_call import Call
 from tests.simulation.bench import Bench
 
 
 def test_a_seat_that_was_led_far_ahead_in_votes_is_caught_up_with():
     game = table("commit", grace_ms=10_000)
     bench = Bench(game, [0, 1])
-    for seat in (2, 0):
-        bench.peers[0].engine.restore(game.vote(seat, [0, 1, 2], epoch=80 * BALLOT_WINDOW))
+    for seat, epoch in ((2, 80 * BALLOT_WINDOW), (0, 80 * BALLOT_WINDOW + 1)):
+        bench.peers[0].engine.restore(game.vote(seat, [0, 1, 2], epoch=epoch))
     bench.run(30, apart=[0])
     bench.run(60)
     assert [(state.phase, state.members) for state in bench.states] == [("end", (0, 1))] * 2
@@ -20,12 +21,15 @@ def test_a_seat_that_was_led_far_ahead_in_votes_is_caught_up_with():
 def test_a_liars_ballot_from_far_ahead_is_not_followed_though_it_comes_during_an_outage():
     game = table("commit", grace_ms=10_000)
     bench = Bench(game, [0, 1])
-    bench.unplug(0)
+    for seat in (0, 1):
+        bench.unplug(seat)
     bench.run(1)
+    bench.plug(0, 1)
     for seat in (0, 1):
         bench.post(seat, game.vote(2, [0, 1, 2], epoch=2**40))
-    bench.plug(0)
-    bench.run(40)
+    for _ in range(40):
+        bench.say(2, dict.fromkeys((0, 1), Call(game.state.hash, (0, 1, 2), (), True)))
+        bench.run(1)
     assert [(state.phase, state.members) for state in bench.states] == [("end", (0, 1))] * 2
     assert bench.states[0].epoch < BALLOT_WINDOW
 

@@ -99,6 +99,8 @@ def test_a_computer_that_reaches_no_other_asks_its_person_and_waits_for_the_answ
     wait = bench.situation(host).wait
     assert nobody_voted(bench) and (set(wait.seats), wait.until, wait.asks) == (set(guests), None, True)
     bench.peers[host].go_on_alone()
+    bench.peers[host].review(bench.now)
+    assert not bench.situation(host).wait.alone
     bench.run(2)
     assert [members(bench, seat) for seat in (host, *bots)] == [{host, *bots}] * 3
 

@@ -96,10 +96,11 @@ class SharedDeadlines:
         if contact.lost_since is not None and now >= contact.lost_since + ANSWER_TIME:
             return Wait(contact.missing, contact.lost_since, None, "return")
         due = {seat: self.due(seat) for seat in deadlines.clocks}
-        if roll and contact.alone_since is not None and now >= contact.alone_since + ANSWER_TIME:
+        alone_since = None if contact.agreed else contact.alone_since
+        if roll and alone_since is not None and now >= alone_since + ANSWER_TIME:
             overdue = set(contact.missing).isdisjoint(roll.terms.survivors)
-            asks = overdue and contact.has_person and not contact.agreed
-            return Wait(contact.missing, contact.alone_since, contact.alone_until, "return", True, asks)
+            asks = overdue and contact.has_person
+            return Wait(contact.missing, alone_since, contact.alone_until, "return", True, asks)
         step = tuple(seat for seat, clock in deadlines.clocks.items() if clock.duty in ("think", "speak"))
         if roll and roll.began is not None:
             if not roll.can_carry:
