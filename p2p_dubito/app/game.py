@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import trio
+from msgspec.structs import replace
 
 from p2p_dubito.app.participant import Participant, restore
 from p2p_dubito.app.person import Person
@@ -137,6 +138,13 @@ class Game:
                 participant.do(
                     lambda peer, now: [peer.engine.receive(each) for each in messages_in(transcript)]
                 )
+
+    def give_up_unless_begun(self) -> None:
+        """Its host dealt it in an outage and then lost the table, so the others will never hear of it."""
+        for seat in self.seats:
+            participant = seat.participant
+            if seat.live and participant.situation.state.phase == "agree":
+                participant.intend(replace(participant.intent, leave=True))
 
     def retire(self) -> None:
         """A later game has begun, so stop once no seat here is still playing."""

@@ -9,6 +9,7 @@ from typing import cast
 import trio
 from msgspec.structs import replace
 
+from p2p_dubito.app import following
 from p2p_dubito.app.controllers import SPEEDS
 from p2p_dubito.app.game import Game
 from p2p_dubito.app.grants import Grant
@@ -34,12 +35,9 @@ from p2p_dubito.net.background import first_of
 from p2p_dubito.net.change_signal import ChangeSignal
 from p2p_dubito.net.channel.transport import Listener
 from p2p_dubito.net.dispatcher import Dispatcher
-from p2p_dubito.net.lobby.start_check import UnfairStart
-from p2p_dubito.net.table import deals
 from p2p_dubito.net.table.chat import Chat
 from p2p_dubito.net.table.frames import Deal, Member, Roster
 from p2p_dubito.net.table.membership import Declaration, Membership
-from p2p_dubito.net.table.roster import dealt_keys
 from p2p_dubito.storage.evening import EveningFolder, StoredEvening, StoredPerson
 from p2p_dubito.storage.journal import Journal
 
@@ -85,10 +83,10 @@ class Table:
             self.talk.chat,
             self.scores,
             self._declaration,
-            self._take_roster,
+            partial(following.take_roster, self),
             self.refresh,
         )
-        self._deal: Deal | None = None  # the latest that has been acted on
+        self.latest_deal: Deal | None = None  # that has been acted on
         self._coming = 0  # games that are dealt, and not yet taken up
         self._dealt, self._to_play = trio.open_memory_channel[tuple[Game, dict[Person, str]]](math.inf)
         for each in stored.people:
@@ -218,7 +216,7 @@ class Table:
         for earlier in self.games:
             earlier.retire()
         self.games.append(game)
-        self._deal = self._deal or game.deal
+        self.latest_deal = self.latest_deal or game.deal
         self.declare()
 
     def seat_done(self, seat: Seat) -> None:
@@ -236,7 +234,7 @@ class Table:
             person.wish("out")
         elif not seat.saw_the_end:
             person.wish("ready")
-        self._send_off_turned_away()
+        following.send_off_turned_away(self)
         self.declare()
 
     def send_home(self, person: Person) -> None:
@@ -260,7 +258,7 @@ class Table:
 
     def resume_following(self) -> None:
         """After a restart, take up the latest deal as if it had just come."""
-        self._take_roster(self.roster)
+        following.take_roster(self, self.roster)
 
     async def leave(self) -> None:
         """Go home for good, with this computer's bots and phones."""
@@ -308,43 +306,6 @@ class Table:
             over=not roster.games or roster.games[-1] in self.scores.games(),
             reached=self.game.reached() if self.game and self.game.old_seats else (),
         )
-
-    def _take_roster(self, before: Roster) -> None:
-        roster = self.roster
-        if roster.settings != before.settings:
-            earlier = self.changed_from or before.settings
-            self.changed_from = None if earlier == roster.settings else earlier
-        if roster.deal and roster.deal != self._deal and self.state is TableState.OPEN:
-            self._deal = roster.deal
-            if charter := deals.read_deal(roster):
-                self._take_deal(charter, roster.deal, before)
-            # If the deal was refused, its seat keys must go too, or the host would count them as playing.
-            dealt = dealt_keys(roster)
-            for person in self.people:
-                if person.entry.seat in dealt:
-                    person.spend_seat_secret()
-        self._send_off_turned_away()
-        self.refresh()
-
-    def _send_off_turned_away(self) -> None:
-        """Only between their games, or the host could take an honest player's seat."""
-        for person in self.people[1:]:
-            member = self.member(person.id)
-            if person in self.screens and not person.game and member and member.state == "turned-away":
-                self.turn_away(person)
-
-    def _take_deal(self, charter: Charter, deal: Deal, shown: Roster) -> None:
-        seated = [person for person in self.people if person.seat_key.public in charter.signing_keys]
-        try:
-            if not all(person.may_be_dealt and not person.game for person in seated):
-                raise UnfairStart(Phrase("error.start.entry"))
-            if seated:
-                deals.check_deal(charter, shown, self.membership.terms, [person.entry for person in seated])
-        except UnfairStart as error:
-            self.notice = error
-        else:
-            if (seated or self.roster.running) and all(game.id != charter.game.hex() for game in self.games):
-                self.begin(charter, deal)
 
     def _take_record(self, game_id: str, transcript: bytes) -> None:
         """A game may have ended while this computer was away, and its seats may since have closed."""

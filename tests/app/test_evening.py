@@ -291,3 +291,17 @@ async def test_a_deal_made_during_an_outage_is_taken_up_afterwards(no_threads, a
         parlour.split(set())
         view = await until(bea, lambda view: view.game_number == 2 and view.hand, seconds=60)
         assert [player.name for player in view.players] == ["Ada", "Bea", "Ciro", "Elio"] and not view.notice
+
+
+async def test_a_host_that_deals_as_it_is_cut_off_is_not_left_in_that_game(no_threads, autojump_clock):
+    async with open_parlour() as parlour:
+        ada = await (await parlour.computer("Ada")).host(settings=SMALL, port=PORT)
+        bea, _ = [await (await parlour.computer(name)).join(TABLE) for name in ("Bea", "Ciro")]
+        parlour.split({"Ada"})
+        ada.start()
+        await until(ada, lambda view: view.stage == "dealing", seconds=2)
+        await until(bea, lambda view: view.hosting, seconds=60)
+        parlour.split(set())
+        await until(bea, lambda view: view.can_start and states(view).get("Ada") == "ready", seconds=60)
+        bea.start()
+        assert (await until(ada, lambda view: view.hand, seconds=60)).host == "Bea"
