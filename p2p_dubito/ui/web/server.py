@@ -53,6 +53,7 @@ async def run_web(computer: Computer, screen: Screen | None, lending: Lending, *
             await page.run()
             await trio.sleep(_FAREWELL_SECONDS)
         finally:
+            serving.deadline = trio.current_time() + _FAREWELL_SECONDS  # whatever the goodbyes do
             with trio.move_on_after(_FAREWELL_SECONDS, shield=True):
                 for tab in list(tabs):
                     await tab.say_goodbye()

@@ -1,6 +1,7 @@
 """Real Chromium, kept off the network, whose pages must stay free of errors."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -45,7 +46,7 @@ def visit(browser):
         )
         contexts.append(context)
         context.set_default_timeout(PATIENCE * 1000)
-        page, home = context.new_page(), address.partition("#")[0]
+        page, home = context.new_page(), re.split("[?#]", address)[0]
         page.on("console", note_console)
         page.on("pageerror", lambda error: complaints.append(error.stack))
         page.on("request", lambda request: home in request.url or complaints.append(request.url))

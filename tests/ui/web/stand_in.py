@@ -3,6 +3,8 @@
 import queue
 import threading
 from contextlib import contextmanager
+from functools import partial
+from inspect import iscoroutinefunction, unwrap
 from unittest import mock
 
 import trio
@@ -30,8 +32,13 @@ def stand_in_screen(view, calls, signal):
     """Has the real class's methods and signatures. It notes each action, and changes only when told to."""
     screen = mock.create_autospec(Screen, instance=True)
     screen.configure_mock(view=view, autoplay=False, last_transcript=None)
+
+    def note(action, *values):
+        calls.put((action, *values))
+        return trio.lowlevel.checkpoint() if iscoroutinefunction(unwrap(getattr(Screen, action))) else None
+
     for action in ALLOWED[Grant.OWNER]:
-        getattr(screen, action).side_effect = lambda *values, action=action: calls.put((action, *values))
+        getattr(screen, action).side_effect = partial(note, action)
 
     async def changed(seen):
         await signal.until(lambda: screen.view is not seen)
@@ -122,6 +129,7 @@ def serving(view=None, computer=None, open_browser=False):
         if thread.is_alive():
             served.trio_token.run_sync_soon(scope.cancel)
         thread.join(PATIENCE)
+        assert not thread.is_alive()
 
 
 def person(name, **changes):

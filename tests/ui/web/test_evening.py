@@ -44,6 +44,7 @@ def test_a_double_click_on_remove_turns_one_person_away(visit):
         stop_the_clock(page)
         press(page, "Remove Ben")
         assert served.next_call() == ("turn_away", "Ben")
+        page.clock.run_for(10)
         served.happen(people=(anna, replace(ben, state="turned-away"), carla))
         expect(page.locator(".people bdi")).to_have_text(["Anna", "Carla", "Ben"])
         # Carla's button is now under the pointer. A finger's second tap is not always counted as one.

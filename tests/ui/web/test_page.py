@@ -132,7 +132,7 @@ def test_a_newcomer_is_told_what_a_bluff_is_and_why_a_player_went(visit):
         expect(page.locator("button.lay small")).to_have_text("the truth")
         stop_the_clock(page)
         served.happen(ev.Removed(3, left=False))
-        expect(page.get_by_role("alert")).to_contain_text("Dino stopped answering")
+        expect(page.locator(".toasts[role=alert]")).to_contain_text("Dino stopped answering")
 
 
 def test_there_is_no_sound_until_it_is_turned_on(visit):

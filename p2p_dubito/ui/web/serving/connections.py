@@ -59,6 +59,7 @@ class Connection:
         self.scope = trio.CancelScope()
         self._stream = stream
         self._budgets = budgets
+        self._writing = trio.Lock()  # a tab can be told goodbye just as its connection ends
 
     def keep(self) -> None:
         """From now on no stranger can displace it or slow it down."""
@@ -89,7 +90,8 @@ class Connection:
         try:
             for start in range(0, len(data), _SEND_SIZE):
                 with trio.fail_after(SEND_TIME):
-                    await self._stream.send_all(data[start : start + _SEND_SIZE])
+                    async with self._writing:
+                        await self._stream.send_all(data[start : start + _SEND_SIZE])
         except (*STREAM_ERRORS, trio.TooSlowError) as error:
             raise ChannelClosed("it has stopped reading") from error
 
@@ -97,7 +99,8 @@ class Connection:
         """Closing a socket with unread input resets it, which can destroy our last words to the client."""
         if isinstance(self._stream, trio.SocketStream):
             with trio.move_on_after(_LINGER), suppress(ChannelClosed, *STREAM_ERRORS):
-                await self._stream.send_eof()
+                async with self._writing:
+                    await self._stream.send_eof()
                 while True:
                     await self.read()
 
