@@ -1,4 +1,4 @@
-"""How much each clue counts for the hard bot. docs/bots.md says how these numbers were fitted.
+"""How much each clue counts for the hard bot. docs/figures.md says how these numbers were fitted.
 
 The three columns are for the rules in which the next claim goes up, goes near, or stays the same. Many clues
 overlap, so a single weight says little alone: change one only with the arena at hand.

@@ -51,7 +51,7 @@ def test_ctrl_c_tells_the_table_at_once_and_cannot_be_resumed(tmp_path):
         host.process.send_signal(signal.SIGINT)
         assert host.exit_status() == 130
         for other in others:
-            other.wait_for("Ada leaves the table")
+            other.wait_for("Ada leaves the game")
         again = host.resume(*BOT)
         report = finish(*others)
         assert again.exit_status() == 2 and "No unfinished game" in again.output

@@ -73,14 +73,18 @@ def turn_advice(terminal: Terminal, view: TableView) -> list[str]:
         ]
     held = [rank_of(card) for card in view.hand]
     if len(view.ranks) > 1:
-        how = words("terminal.turn.choose", card=held[0].lower(), rank=view.ranks[-1].lower())
-    elif honest := [rank.lower() for rank in held if rank in (*view.ranks, JOKER)]:
+        lie = next(rank for rank in reversed(view.ranks) if rank != held[0])
+        if true := next((rank for rank in held if rank in view.ranks), None):
+            how = words("terminal.turn.choose", honest=true, card=held[0], rank=lie)
+        else:
+            how = words("terminal.turn.choose.none", card=held[0], rank=lie)
+    elif honest := [rank for rank in held if rank in (*view.ranks, JOKER)]:
         how = words("terminal.turn.honest", cards=" ".join(honest[: rules.set_size]))
     else:
-        how = words("terminal.turn.bluff", card=held[-1].lower())
+        how = words("terminal.turn.bluff", card=held[-1])
     lines = [f"{paint(words('terminal.turn', ranks=ranks_due(terminal, view)), 'bold', 'green')} {how}"]
     if view.sets:
-        lines.append(words("terminal.turn.sets", rank=view.sets[0].lower()))
+        lines.append(words("terminal.turn.sets", rank=view.sets[0]))
     return lines
 
 
