@@ -35,7 +35,8 @@ const message = (title, text, action) => ({
 
 /** Why there is no line. Only a program that died at a table has a seat to go back to. */
 function stoppedKey() {
-  if (onPhone && ["lost", "locked"].includes(state.line)) return `${state.line}.phone`;
+  if (onPhone && state.line === "lost") return "lost.phone";
+  if (onPhone && state.line === "locked") return "locked.phone";
   if (state.line !== "lost") return state.line;
   return state.view && !state.view.closed && state.view.person !== null ? "lost.seated" : "lost";
 }
