@@ -5,7 +5,7 @@ import math
 from msgspec.structs import replace
 
 from p2p_dubito.app.participant import GOODBYE_TIME, restore
-from p2p_dubito.core.chain.transcript import transcript
+from p2p_dubito.core.chain.transcript import evidence_transcript, transcript
 from p2p_dubito.core.seat.contact import LocalSeats
 from p2p_dubito.net.channel.kept_alive import SILENCE_TIME
 from p2p_dubito.net.frames import BadFrame
@@ -201,7 +201,7 @@ class Host:
         self.situation = self.peer.engine.situation()
         self.world.oracle.watch(self)
         if self.situation.over and self.saved is None:
-            self.saved = self.situation, transcript(self.ledger)
+            self.saved = self.situation, evidence_transcript(self.ledger) or transcript(self.ledger)
             if self.situation.left and self.honest:
                 self._clock.after(self._rng.uniform(0, GOODBYE_TIME), self.vanish)
         if not self._attending and self._needs_attention:
