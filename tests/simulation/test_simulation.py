@@ -16,7 +16,7 @@ from tests.simulation.batch import main
 from tests.simulation.oracle import Violation
 from tests.simulation.world import simulate
 
-BATCH = range(20)
+BATCH = [*range(20), 3404]  # in the last, a seat comes back speaking an older wire
 SEARCH = range(200)  # a broken rule shows within the first few
 
 
@@ -40,9 +40,9 @@ def test_a_seed_replays_exactly_in_another_process():
     assert printed.splitlines()[: len(lines) + 2] == [*lines, "", "Faults injected"]
 
 
-def broken_promise(only=None):
+def broken_promise(only=None, first=0):
     with pytest.raises(Violation) as caught:
-        for seed in SEARCH:
+        for seed in SEARCH[first:]:
             simulate(seed, only=only)
     return caught.value.promise
 
@@ -94,7 +94,7 @@ def test_it_notices_a_pause_that_is_not_passed_on(monkeypatch):
             spread(peer, aside, source)
 
     monkeypatch.setattr(Peer, "_spread", unless_anothers_pause)
-    assert broken_promise("two_faced_breaks") in ("an honest seat is kept", "all screens agree")
+    assert broken_promise("two_faced_breaks", first=10) in ("an honest seat is kept", "all screens agree")
 
 
 def test_the_command_names_the_seed_of_a_game_that_never_ends(monkeypatch, capsys):

@@ -80,7 +80,9 @@ class Peer:
 
     def connect(self, link: int, version: int = WIRE_VERSION) -> None:
         neighbour = self._neighbours[link] = _Neighbour(version)
-        if not neighbour.is_old and self.engine.me is not None:
+        if neighbour.is_old:  # what is waiting was meant for the link before, which may have been newer
+            self.outbox = [(to, data) for to, data in self.outbox if to != link]
+        elif self.engine.me is not None:
             self.outbox += [(link, frames.encode(aside)) for aside in self._asides.standing()]
         if link in self._seats:
             self.engine.breaks.is_old[link] = neighbour.is_old
