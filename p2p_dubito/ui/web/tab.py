@@ -20,6 +20,7 @@ MAX_OPEN_REQUESTS = 16
 
 # Bots that play flat out would otherwise flood the page.
 _BREATH_SECONDS = 0.03
+_FLURRY_SECONDS = 0.06
 # Countdowns are sentences, so they are written here and not in the page.
 _TICK_SECONDS = 1
 
@@ -76,6 +77,14 @@ class Tab:
             await trio.sleep(_BREATH_SECONDS)
             with trio.move_on_after(_TICK_SECONDS):
                 await page.news(rung, seen)
+            await self._await_event()
+
+    async def _await_event(self) -> None:
+        """A play follows a flurry of signed passes. Sending each to every phone would only delay it."""
+        screen = self._page.screen
+        with trio.move_on_after(_FLURRY_SECONDS):
+            while screen and screen.view.stage == "playing" and len(screen.view.events) == len(self._events):
+                await screen.changed(screen.view)
 
     async def _send(self, message: dict[str, object], with_news: bool = False) -> None:
         async with self._sending:
