@@ -1,4 +1,4 @@
-"""`tests/fixtures/home-1` is a home folder as release 1 wrote it, for later ones to open. Never edit it."""
+"""`tests/fixtures` holds files in version 1 of each format, for later releases to open. Never edit them."""
 
 import shutil
 from pathlib import Path
@@ -7,12 +7,14 @@ import pytest
 
 from p2p_dubito import audit_transcript
 from p2p_dubito.storage.home import Home
-from tests.support.parlour import Hasty, open_parlour, over
+from tests.support.parlour import Hasty, next_game, open_parlour, over, play_out, until
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 @pytest.fixture
 def home(own_home):
-    shutil.copytree(Path(__file__).parents[1] / "fixtures" / "home-1", own_home, dirs_exist_ok=True)
+    shutil.copytree(FIXTURES / "home-1", own_home, dirs_exist_ok=True)
     return Home()
 
 
@@ -37,3 +39,20 @@ async def test_the_half_played_journals(home, no_threads, autojump_clock):
         (view,) = await over(screen)
     report = audit_transcript(view.transcript)
     assert (report.verdict, report.fingerprint, report.removed) == ("valid", "864C9-Z7N35-SARP9-4SQ9D", [])
+
+
+async def test_an_evening_that_stopped_between_games(own_home, no_threads, autojump_clock):
+    shutil.copytree(FIXTURES / "evening-1", own_home / "evenings" / "kept")
+    async with open_parlour() as parlour:
+        screen = await parlour.resume("Zoë")
+        view = await until(screen, lambda view: view.hosting)
+        assert (view.table, view.code, [line.text for line in view.chat]) == ("Cucina", "olives", ["Ciao"])
+        assert sorted((row.name, row.games) for row in view.standings) == [
+            ("Arlecchino", 1),
+            ("Bea", 1),
+            ("Zoë", 1),
+        ]
+        phone = screen.table.phones.lent(screen.table.people[2].stored.token)
+        await next_game(screen, phone)
+        await play_out(screen, phone)
+        assert [row.games for row in screen.view.standings] == [2, 2, 2]
