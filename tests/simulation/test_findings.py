@@ -1,5 +1,7 @@
 """Races and lies that random games seldom reach, each in its smallest form."""
 
+import pytest
+
 from p2p_dubito.audit.check import audit_transcript
 from p2p_dubito.cheats.game import table
 from p2p_dubito.core.chain.ledger import MAX_VOTES
@@ -32,6 +34,31 @@ def test_a_liars_ballot_from_far_ahead_is_not_followed_though_it_comes_during_an
         bench.run(1)
     assert [(state.phase, state.members) for state in bench.states] == [("end", (0, 1))] * 2
     assert bench.states[0].epoch < BALLOT_WINDOW
+
+
+@pytest.mark.parametrize(
+    ("players", "halted", "epoch"),
+    [(4, (0, 1), 2**40), (5, (2,), BALLOT_WINDOW + 1)],
+    ids=["only the others have voted", "it is far ahead only for the others"],
+)
+def test_a_seat_that_was_cut_off_comes_to_agree_about_a_liars_ballot_far_ahead(players, halted, epoch):
+    game = table("commit", players=players, grace_ms=4000)
+    bench = Bench(game, [0, 1, 2])
+
+    def run_with_liar(seconds, hearers):
+        for _ in range(seconds):
+            bench.say(3, dict.fromkeys(hearers, Call(game.state.hash, tuple(range(players)), (), True)))
+            bench.run(1)
+
+    bench.unplug(2)
+    for seat in halted:
+        bench.peers[seat].engine.restore(game.vote(seat, sorted({0, 1, 3, seat})))
+    for seat in (0, 1):
+        bench.post(seat, game.vote(3, range(players), epoch=epoch))
+    run_with_liar(15, (0, 1))
+    bench.plug(2)
+    run_with_liar(60, (0, 1, 2))
+    assert [(state.phase, state.members) for state in bench.states] == [("end", (0, 1, 2))] * 3
 
 
 def test_evidence_reaches_a_peer_that_has_no_room_for_the_ballots_in_it():

@@ -194,8 +194,7 @@ class RollCall:
             return {}
         ballots, calls = self._ballots, self._calls(now)
         duties: dict[int, Duty] = {seat: "call" for seat in ballots.staying if seat not in calls}
-        unsigned = ballots.holding_up() | (ballots.far_ahead if self._me in ballots.latest else set())
-        duties.update(dict.fromkeys(unsigned, "ballot"))
+        duties.update(dict.fromkeys(ballots.holding_up() | ballots.far_ahead, "ballot"))
         duties.pop(self._me, None)
         return duties
 
@@ -220,6 +219,8 @@ class RollCall:
             self._backing = terms, now
         elif not backed and now >= self._backing[1] + 2 * self._deadlines.least:
             # Honest seats can differ on who voted needlessly, or signed late. Then the stricter gives way.
+            for seat in self._defaulters:
+                self._deadlines.owe(seat, None, now)  # or its ballot would at once be overdue again
             self.forgive()
             self._backing = None, now
         top = ballots.top(self.terms.survivors), bool(ballots.joined(self.terms))
