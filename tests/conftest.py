@@ -1,5 +1,12 @@
+import gc
+
 import pytest
 import trio
+
+
+def pytest_collection_finish():
+    """A table collects garbage after each game, and need not look through all of pytest's objects."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -1,5 +1,6 @@
 """This computer at one table, for a whole evening: its people, one game after another, and going home."""
 
+import gc
 import math
 from collections.abc import Mapping
 from functools import partial
@@ -318,6 +319,8 @@ class Table:
         async def play(game: Game) -> None:
             await game.run()
             self.games.remove(game)
+            # A game's objects refer to each other, so left to itself Python keeps dead games by the dozen.
+            gc.collect()
 
         async with trio.open_nursery() as nursery:
             for game in self.games:
