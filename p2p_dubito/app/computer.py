@@ -3,7 +3,7 @@
 import getpass
 import os
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -176,10 +176,14 @@ class Computer:
 
     async def _sit(self, table: Table) -> Screen:
         screen = self.screen = table.screens[table.owner]
-        self._nursery.start_soon(table.run)
+        self._nursery.start_soon(self._run, table)
         await table.changed.until(lambda: screen.closed or not table.starting)
         self.seated.notify()
         return screen
+
+    async def _run(self, table: Table) -> None:
+        with self._discovery.without_probes() if self._discovery else nullcontext():
+            await table.run()
 
 
 def _is_listed(table: Table) -> bool:

@@ -2,8 +2,8 @@
 
 import logging
 import math
-from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from functools import partial
 from itertools import count
 
@@ -59,6 +59,7 @@ class Discovery:
         self._local: list[LocalAddress] = []
         self._heard: list[Announcement] = []
         self._browsing = False
+        self._probe_bans = 0
         self._checked = trio.Event()
         self._changed, self._moved, self._news = ChangeSignal(), ChangeSignal(), ChangeSignal()
         self._queries = QuerySchedule()
@@ -93,9 +94,19 @@ class Discovery:
     def browse(self) -> None:
         """Start looking for tables, or look harder again for a while."""
         self._queries.browse()
-        if not self._browsing:
-            self._browsing = True
-            self._watch.follow(self._heard)
+        self._browsing = True
+        self._probe()
+
+    @contextmanager
+    def without_probes(self) -> Iterator[None]:
+        """List no tables meanwhile. Or all computers in a game would probe each other every few seconds."""
+        self._probe_bans += 1
+        self._probe()
+        try:
+            yield
+        finally:
+            self._probe_bans -= 1
+            self._news.notify()  # starts no task, since discovery may have closed meanwhile
 
     def tables(self) -> list[Nearby]:
         return self._watch.tables()
@@ -222,10 +233,12 @@ class Discovery:
                 heard = await trio.to_thread.run_sync(self._mdns.announcements)
                 before, self._heard = self._heard, [self._nearest_first(each) for each in heard]
                 _log_news(before, self._heard)
-            if self._browsing:
-                self._watch.follow(self._heard)
+            self._probe()
             await trio.sleep(_READ_PAUSE)
             await news.wait()
+
+    def _probe(self) -> None:
+        self._watch.follow(self._heard if self._browsing and not self._probe_bans else ())
 
     def _nearest_first(self, announcement: Announcement) -> Announcement:
         ranked = sorted(announcement.addresses, key=lambda address: remoteness(address.host, self._local))

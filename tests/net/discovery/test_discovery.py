@@ -3,8 +3,11 @@ from itertools import pairwise
 
 import pytest
 import trio
+import trio.testing
 from zeroconf import ServiceInfo
 
+from p2p_dubito.app.computer import open_computer
+from p2p_dubito.app.options import Options
 from p2p_dubito.errors import DubitoError
 from p2p_dubito.net.channel.interfaces import LocalAddress, remoteness
 from p2p_dubito.net.channel.transport import MAX_ADDRESSES, Address, MemoryNetwork, TcpNetwork
@@ -43,6 +46,28 @@ async def test_a_table_comes_and_goes_on_the_loopback(nursery):
             while table.key in [found.key for found in guest.tables()]:
                 await guest.tables_changed()
             assert guest.seat_addresses(table.key) == []
+
+
+async def test_a_computer_probes_no_tables_while_it_sits_at_one(nursery):
+    table = await EchoTable().open(nursery, TcpNetwork("127.0.0.1"))
+
+    async def until_listed():
+        while table.key not in [found.key for found in computer.tables()]:
+            await computer.tables_changed()
+
+    with trio.fail_after(60):
+        async with (
+            open_discovery("127.0.0.1") as host,
+            host.advertise(table.listener, KEY, None, computer=table.key),
+            open_computer(Options(interface="127.0.0.1")) as computer,
+        ):
+            await computer.browse()
+            await until_listed()
+            screen = await computer.practice(seats=3)
+            await trio.testing.wait_all_tasks_blocked()
+            assert computer.tables() == []
+            await screen.leave()
+            await until_listed()
 
 
 async def test_an_error_leaves_discovery_as_it_was_raised():
