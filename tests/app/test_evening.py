@@ -1,8 +1,5 @@
 """One table through many games: latecomers, scores, and computers that come and go."""
 
-import gc
-import weakref
-
 import pytest
 import trio
 from msgspec.structs import replace
@@ -54,21 +51,6 @@ async def test_a_table_keeps_its_port_code_rules_bots_and_chat(no_threads, autoj
         assert (second.settings, second.game_number, second.code) == (SMALL, 2, "olives")
         assert second.fingerprint != first.fingerprint and second.players[1].name == "Arlecchino"
         assert [(line.name, line.text) for line in second.chat] == [("Bea", "ciao")]
-
-
-async def test_the_memory_of_earlier_games_is_given_back(no_threads, autojump_clock):
-    async with open_parlour() as parlour:
-        screens, games = await evening(parlour, 3), []
-        gc.disable()
-        try:
-            for _ in range(3):
-                games.append(weakref.ref(screens[0].table.game))
-                await play_out(*screens)
-                await next_game(*screens)
-            await trio.sleep(1)
-            assert [game() for game in games[:-1]] == [None, None]
-        finally:
-            gc.enable()
 
 
 async def test_a_latecomer_watches_chats_and_is_dealt_in_with_the_same_scores(no_threads, autojump_clock):

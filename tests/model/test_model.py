@@ -71,7 +71,7 @@ def is_complete(report):
     ("bounds", "optimise", "out_of_reach"),
     [
         ("MOTIONS=2", "-O1", set()),
-        ("MOTIONS=3 IN_TURN", "-O1", {FAILED_VOTE}),
+        pytest.param("MOTIONS=3 IN_TURN", "-O1", {FAILED_VOTE}, marks=pytest.mark.long),
         ("MOTIONS=2 IN_TURN PLAY_ON", "-O0", {FAILED_VOTE}),
     ],
 )

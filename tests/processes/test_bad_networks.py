@@ -10,6 +10,7 @@ from tests.support.players import BOT, SHORT_GAME, Player, finish, game_under_wa
 HOST = ("host", "--players", 3, *SHORT_GAME, *BOT)
 
 
+@pytest.mark.long
 def test_a_partition_that_breaks_the_links_heals(tmp_path):
     with Lan(4) as lan:
         players = game_under_way(lan, tmp_path)
@@ -21,6 +22,7 @@ def test_a_partition_that_breaks_the_links_heals(tmp_path):
         assert finish(*players)["removed"] == []
 
 
+@pytest.mark.long
 def test_messages_get_round_a_cut_between_two_players(tmp_path):
     with Lan(3) as lan:
         players = game_under_way(lan, tmp_path)
@@ -28,6 +30,7 @@ def test_messages_get_round_a_cut_between_two_players(tmp_path):
         assert finish(*players)["removed"] == []
 
 
+@pytest.mark.long
 def test_a_tenth_of_all_packets_is_lost(tmp_path):
     with Lan(3) as lan:
         lan.lose(10)

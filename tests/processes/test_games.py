@@ -4,6 +4,8 @@ import json
 import sys
 from contextlib import ExitStack
 
+import pytest
+
 from tests.bots.test_library import example
 from tests.support.namespaces import Computer, Lan
 from tests.support.players import BOT, DEALT, DUBITO, PATIENCE, SHORT_GAME, WON, Player, audit, finish
@@ -73,6 +75,7 @@ def test_a_private_table_is_listed_and_admits_players_and_spectators_with_its_co
     assert "Your hand" not in early.output + late.output
 
 
+@pytest.mark.long
 def test_players_who_all_ask_for_a_rematch_at_once_get_one(tmp_path):
     with Lan(2) as lan:
         here, there = lan.hosts

@@ -10,6 +10,7 @@ from tests.support.namespaces import Lan
 from tests.support.players import BOT, DUBITO, SHORT_GAME, Player, finish
 
 
+@pytest.mark.long
 def test_the_hosts_bots_outlast_a_new_address_and_a_sleep(tmp_path):
     with Lan(2) as lan:
         here, there = lan.hosts

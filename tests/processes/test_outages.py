@@ -2,12 +2,15 @@
 
 import time
 
+import pytest
+
 from tests.support.namespaces import Lan
 from tests.support.players import BOT, DEALT, SHORT_GAME, Player, finish, game_under_way
 
 GRACE = 12  # long enough for a busy computer to deal in, and to dial again
 
 
+@pytest.mark.long
 def test_after_a_shared_outage_the_player_on_turn_may_come_back_last(tmp_path):
     with Lan(4) as lan:
         *bots, typist = game_under_way(lan, tmp_path, "--grace", GRACE)
@@ -23,6 +26,7 @@ def test_after_a_shared_outage_the_player_on_turn_may_come_back_last(tmp_path):
         assert finish(*bots, typist)["removed"] == []
 
 
+@pytest.mark.long
 def test_a_host_with_a_majority_of_the_seats_asks_before_it_removes_anybody(tmp_path):
     with Lan(3) as lan:
         here, *there = lan.hosts

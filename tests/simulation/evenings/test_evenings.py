@@ -6,7 +6,7 @@ from p2p_dubito.app.scores import Scores
 from tests.simulation.evenings.evening import LIARS, Broken, simulate_evening
 
 
-@pytest.mark.parametrize("seed", [1, 2], ids=LIARS[1:])
+@pytest.mark.parametrize("seed", [1, pytest.param(2, marks=pytest.mark.long)], ids=LIARS[1:])
 def test_an_evening_with_a_liar_keeps_its_promises(seed):
     assert simulate_evening(seed)["lies"] > 100
 

@@ -203,6 +203,7 @@ def tab_to(page, name):
     raise AssertionError(f"The Tab key never reaches {name}.")
 
 
+@pytest.mark.long
 def test_a_game_by_keyboard_alone(visit, start_peer):
     anna = visit(address_of(start_peer("Anna", *HOST)))
     table_address = anna.locator(".address code").first.text_content().split()[-1]
@@ -268,6 +269,7 @@ def test_the_front_door_leads_to_practice_and_back_and_remembers(visit, start_pe
     assert peer.wait(PATIENCE) == 0
 
 
+@pytest.mark.long
 def test_a_private_table_with_its_own_rules_a_spectator_and_a_latecomer(visit, start_peer):
     peers = [start_peer(name) for name in ("Anna", "Ben", "Cleo")]
     anna, ben, cleo = (visit(address_of(peer)) for peer in peers)

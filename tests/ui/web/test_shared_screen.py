@@ -67,7 +67,7 @@ def test_the_lobby_shows_a_code_only_when_asked_and_turns_into_the_shared_screen
         assert served.next_call() == ("start",)
 
 
-@pytest.mark.parametrize("seats", [4, 13])
+@pytest.mark.parametrize("seats", [pytest.param(4, marks=pytest.mark.long), 13])
 def test_a_full_table_is_readable_from_afar(visit, serious_findings, tmp_path, seats):
     standings = scores(**dict.fromkeys(NAMES.split()[:seats], 1))
     events = (DEALT, *CAUGHT, ev.Played(2, 1, "5", 2))
