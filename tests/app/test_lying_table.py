@@ -16,7 +16,7 @@ from p2p_dubito.crypto.signing import SigningKey
 from p2p_dubito.net import frames
 from p2p_dubito.net.channel.transport import MEMORY_HOST, Address
 from p2p_dubito.net.table import deals
-from p2p_dubito.net.table.frames import Goodbye, Said
+from p2p_dubito.net.table.frames import Deal, Goodbye, Said
 from p2p_dubito.net.table.vouchers import vouch
 from p2p_dubito.rules.house import Rules
 from tests.app.test_fair_start import with_player
@@ -64,8 +64,11 @@ async def test_a_guest_signs_only_the_deal_that_it_was_shown(no_threads, autojum
 async def test_a_guest_is_not_renamed_even_openly(no_threads, autojump_clock):
     async with open_parlour() as parlour:
         ada, bea, _ = await host(parlour), await join(parlour, "Bea"), await join(parlour, "Ciro")
-        ada.table.membership.change(renamed(ada.table.roster, "Bea", "Mino"))
-        ada.start()
+        membership, roster = ada.table.membership, renamed(ada.table.roster, "Bea", "Mino")
+        membership.step = lambda: None
+        send(ada, roster)
+        await trio.sleep(10)
+        send(ada, deals.dealt(roster, membership._presences, {}))
         assert "Mino" in str((await until(bea, lambda view: view.notice)).notice) and not bea.person.game
 
 
@@ -194,6 +197,13 @@ async def test_a_game_is_taken_only_in_the_form_that_a_seat_can_catch_up_from(no
         assert taken == [True, False, False, False]
 
 
+async def go_home_after(parlour, ada, last_roster):
+    for frame in (last_roster, Goodbye()):
+        send(ada, frame)
+        await trio.sleep(1)
+    await parlour.crash("Ada")
+
+
 POISONS = {
     "no charter": lambda roster: roster["deal"].update(charter={}),
     "no players": lambda roster: roster["deal"]["charter"].update(players=[True]),
@@ -213,14 +223,66 @@ async def test_a_hosts_last_roster_cannot_stop_those_who_carry_on(no_threads, au
         membership.step = lambda: None
         roster = json.loads(frames.encode(deals.dealt(ada.table.roster, membership._presences, {})))
         POISONS[poison](roster)
-        send(ada, json.dumps(roster).encode())
-        await trio.sleep(1)
-        send(ada, Goodbye())
-        await trio.sleep(1)
-        await parlour.crash("Ada")
+        await go_home_after(parlour, ada, json.dumps(roster).encode())
         if (await until(others[0], lambda view: view.hosting, seconds=60)).can_start:
             others[0].start()
         assert len((await until(others[1], lambda view: view.hand, seconds=60)).players) == 3
+
+
+def misdescribed(**lies):
+    def lie(roster):
+        members = (replace(m, played=True, **lies) if m.name == "Ciro" else m for m in roster.members)
+        return replace(roster, members=tuple(members))
+
+    return lie
+
+
+@pytest.mark.parametrize(
+    "lie",
+    [
+        misdescribed(computer="a" * 64),
+        misdescribed(name="Mino"),
+        misdescribed(kind="bot"),
+        misdescribed(old=True),
+        lambda roster: renamed(roster, "Dino 2", "Dino"),
+    ],
+    ids=["computer", "name", "kind", "old", "one name twice"],
+)
+async def test_a_new_host_corrects_what_the_last_said_of_people(no_threads, autojump_clock, lie):
+    async with open_parlour() as parlour:
+        ada = await host(parlour)
+        bea, *_ = [await join(parlour, name) for name in ("Bea", "Ciro", "Dino")]
+        token, _ = bea.table.phones.lend("Dino")
+        bea.table.phones.note_phone(token, connected=True)
+        await trio.sleep(1)
+        ada.table.membership.step = lambda: None
+        true = [
+            (each.key, each.name, each.kind, each.computer, each.old) for each in ada.table.roster.members
+        ]
+        await go_home_after(parlour, ada, lie(ada.table.roster))
+        await until(bea, lambda view: view.hosting and view.can_start, seconds=60)
+        here = (each for each in bea.table.roster.members if each.state == "ready")
+        assert [(each.key, each.name, each.kind, each.computer, each.old) for each in here] == true[1:]
+        bea.start()
+        assert len((await until(bea, lambda view: view.hand, seconds=60)).players) == 4
+
+
+async def test_a_new_host_does_not_wait_for_a_game_between_invented_phones(no_threads, autojump_clock):
+    async with open_parlour() as parlour:
+        ada = await host(parlour)
+        bea, *_ = [await join(parlour, name) for name in ("Bea", "Ciro", "Dino")]
+        ada.table.membership.step = lambda: None
+        roster = ada.table.roster
+        keys = {name: SigningKey(name.encode() * 8).public.hex() for name in ("Mino", "Nina")}
+        phone = replace(bea.table.member(bea.person.id), kind="phone", old=True, played=True)
+        phones = [replace(phone, name=name, key=key, seat=key) for name, key in keys.items()]
+        charter = deals.draft(roster, phones)
+        deal = Deal(frames.plain(charter), ((), ()), (None, None))
+        members, games = (*roster.members, *phones), (charter.game.hex(),)
+        await go_home_after(
+            parlour, ada, replace(roster, members=members, games=games, deal=deal, running=True)
+        )
+        assert len((await until(bea, lambda view: view.hand, seconds=60)).players) == 3
 
 
 async def test_a_guest_cannot_spoil_the_deal_by_giving_two_people_one_seat_key(no_threads, autojump_clock):

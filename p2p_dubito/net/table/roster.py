@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from p2p_dubito.core.charter import Charter
 from p2p_dubito.errors import DubitoError
-from p2p_dubito.names import look_alike, seat_name
+from p2p_dubito.names import is_own_name, look_alike, seat_name
 from p2p_dubito.net.frames import read_addresses
 from p2p_dubito.net.table.frames import MAX_MEMBERS, Entry, Member, MemberState, Place, Presence, Roster
 from p2p_dubito.rules.house import MAX_PLAYERS
@@ -39,12 +39,10 @@ def revise(
         computer, entry = declared.pop(member.key, (None, None))
         if member.state == "turned-away":
             members.append(member)
-        elif entry and computer == member.computer and (member.here or has_room(roster.members, entry)):
-            if member.state in ("watching", "gone") and entry.wish != "watching":
-                others = [each.name for each in roster.members if each is not member]
-                member = (
-                    replace(member, name=seat_name(entry.name, others)) if member.name in others else member
-                )
+        elif computer and entry and (member.here or has_room(roster.members, entry)):
+            # The roster may be inherited from a host that lied, so a person's own word outranks it.
+            name = _kept_name(member, entry, members, roster.members)
+            member = replace(member, name=name, kind=entry.kind, computer=computer, old=not entry.voucher)
             members.append(_updated(member, entry, game, dealt))
         elif member.played or (member.kind == "owner" and member.computer in carriers):
             # Anybody else just drops off the list, and frees their name. An owner's name is their computer's.
@@ -61,8 +59,8 @@ def revise(
     while len(members) > MAX_MEMBERS:
         members.remove(next((each for each in members if not each.here), members[-1]))
     # A phone that is offline is still in the game for as long as its computer is.
-    playing = [member for member in members if member.state == "playing"]
-    running = any(each.online or (each.kind == "phone" and each.computer in presences) for each in playing)
+    carried = {entry.key for presence in presences.values() for entry in presence.people}
+    running = any(each.state == "playing" and (each.online or each.key in carried) for each in members)
     staying = any(presences[each.computer].staying for each in members if _could_play_on(each, presences))
     return replace(
         roster,
@@ -137,6 +135,16 @@ def _free_name(entry: Entry, computer: str, members: Collection[Member]) -> str:
     """An owner who only watches may sit down again from a phone, under the same name."""
     rivals = (each for each in members if (each.computer, each.state) != (computer, "watching"))
     return seat_name(entry.name, [each.name for each in rivals])
+
+
+def _kept_name(member: Member, entry: Entry, earlier: Collection[Member], listed: Collection[Member]) -> str:
+    """Their listed name, unless it is not theirs, or a charter would then hold it twice."""
+    others = [each.name for each in listed if each.key != member.key]
+    sits_down = member.state in ("watching", "gone") and entry.wish != "watching"
+    twice = entry.wish == "ready" and member.name in (each.name for each in earlier if each.state == "ready")
+    if twice or (sits_down and member.name in others) or not is_own_name(member.name, entry.name):
+        return seat_name(entry.name, others)
+    return member.name
 
 
 def _turned_away_owners(roster: Roster) -> list[Member]:
