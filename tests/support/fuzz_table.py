@@ -113,7 +113,7 @@ async def _hear(role, lines):
             for line in (frames.encode(presence), *lines):
                 await membership._hear(sender, _CHANNEL, frames.decode(line, AT_TABLE), exchange)
                 carry_on()
-        if role == HOST:  # it goes, and this computer inherits whatever it said last
+        if not table.hosting:  # the sender goes, and this computer inherits whatever it said last
             await membership._hear(sender, _CHANNEL, Goodbye(), exchange)
             membership.take_over()
         carry_on()
