@@ -35,8 +35,9 @@ def revise(
     declared = {entry.key: (key, entry) for key, presence in presences.items() for entry in presence.people}
     carriers = {member.computer for member in roster.members if member.played}
     members: list[Member] = []
+    unlisted = dict(declared)
     for member in roster.members:
-        computer, entry = declared.pop(member.key, (None, None))
+        computer, entry = unlisted.pop(member.key, (None, None))
         if member.state == "turned-away":
             members.append(member)
         elif computer and entry and (member.here or has_room(roster.members, entry)):
@@ -48,7 +49,7 @@ def revise(
             # Anybody else just drops off the list, and frees their name. An owner's name is their computer's.
             left = member.computer in gone or (member.computer in presences and not member.old)
             members.append(_absent(member, left, game, dealt, reached))
-    for computer, entry in declared.values():
+    for computer, entry in unlisted.values():
         if has_room(members, entry):
             name, old = _free_name(entry, computer, members), entry.voucher is None
             member = Member(
@@ -59,8 +60,7 @@ def revise(
     while len(members) > MAX_MEMBERS:
         members.remove(next((each for each in members if not each.here), members[-1]))
     # A phone that is offline is still in the game for as long as its computer is.
-    carried = {entry.key for presence in presences.values() for entry in presence.people}
-    running = any(each.state == "playing" and (each.online or each.key in carried) for each in members)
+    running = any(each.state == "playing" and (each.online or each.key in declared) for each in members)
     staying = any(presences[each.computer].staying for each in members if _could_play_on(each, presences))
     return replace(
         roster,
