@@ -229,6 +229,10 @@ async def test_a_hosts_last_roster_cannot_stop_those_who_carry_on(no_threads, au
         assert len((await until(others[1], lambda view: view.hand, seconds=60)).players) == 3
 
 
+def described(members):
+    return [(each.key, each.name, each.kind, each.computer, each.old) for each in members]
+
+
 def misdescribed(**lies):
     def lie(roster):
         members = (replace(m, played=True, **lies) if m.name == "Ciro" else m for m in roster.members)
@@ -256,13 +260,11 @@ async def test_a_new_host_corrects_what_the_last_said_of_people(no_threads, auto
         bea.table.phones.note_phone(token, connected=True)
         await trio.sleep(1)
         ada.table.membership.step = lambda: None
-        true = [
-            (each.key, each.name, each.kind, each.computer, each.old) for each in ada.table.roster.members
-        ]
+        true = described(ada.table.roster.members)
         await go_home_after(parlour, ada, lie(ada.table.roster))
         await until(bea, lambda view: view.hosting and view.can_start, seconds=60)
         here = (each for each in bea.table.roster.members if each.state == "ready")
-        assert [(each.key, each.name, each.kind, each.computer, each.old) for each in here] == true[1:]
+        assert described(here) == true[1:]
         bea.start()
         assert len((await until(bea, lambda view: view.hand, seconds=60)).players) == 4
 

@@ -43,18 +43,17 @@ def revise(
         elif computer and entry and (member.here or has_room(roster.members, entry)):
             # The roster may be inherited from a host that lied, so a person's own word outranks it.
             name = _kept_name(member, entry, members, roster.members)
-            member = replace(member, name=name, kind=entry.kind, computer=computer, old=not entry.voucher)
-            members.append(_updated(member, entry, game, dealt))
+            members.append(_updated(replace(member, name=name, computer=computer), entry, game, dealt))
         elif member.played or (member.kind == "owner" and member.computer in carriers):
             # Anybody else just drops off the list, and frees their name. An owner's name is their computer's.
             left = member.computer in gone or (member.computer in presences and not member.old)
             members.append(_absent(member, left, game, dealt, reached))
     for computer, entry in unlisted.values():
         if has_room(members, entry):
-            name, old = _free_name(entry, computer, members), entry.voucher is None
+            name = _free_name(entry, computer, members)
             member = Member(
                 key=entry.key, name=name, kind=entry.kind, bot=entry.bot,
-                computer=computer, seat=entry.seat, state="out", old=old,
+                computer=computer, seat=entry.seat, state="out",
             )  # fmt: skip
             members.append(_updated(member, entry, game, dealt))
     while len(members) > MAX_MEMBERS:
@@ -156,7 +155,10 @@ def _updated(member: Member, entry: Entry, game: str | None, dealt: Collection[s
     # A seat key that is already in a charter shows that its computer has not yet heard of that deal.
     if entry.game or entry.seat in dealt:
         state = "playing" if game and (entry.game == game or entry.seat in dealt) else "awaited"
-    return replace(member, bot=entry.bot, seat=entry.seat, state=state, online=entry.online)
+    old = entry.voucher is None
+    return replace(
+        member, kind=entry.kind, bot=entry.bot, seat=entry.seat, state=state, online=entry.online, old=old
+    )
 
 
 def _absent(
